@@ -7,11 +7,10 @@ import dev.tallygate.refusal.Refusal;
 import dev.tallygate.store.Due;
 import dev.tallygate.store.Stage;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a request owes, stage by stage, whoever sent it. Immutable; the bill of each usual request is made once. */
@@ -40,18 +39,10 @@ public final class Bill {
         }
     }
 
-    /**
-     * What is down to one message of an MCP request.
-     *
-     * @param named whether it calls an operation other than that of the unnamed tools
-     * @param hints those of the operations that it could be a call of
-     */
-    record Share(boolean named, Map<Counter, Long> amounts, List<String> hints) {}
-
     private final String operation;
     private final boolean callsUnnamedTools;
     private final List<Line> lines;
-    private final List<Share> shares;
+    private final List<Item> items;
     private final List<Hold> holds;
     private final List<Hold> watches;
     private final boolean isPublic;
@@ -63,39 +54,44 @@ public final class Bill {
     Bill(
             Set<String> operations,
             List<Line> lines,
-            List<Share> shares,
-            List<Hold> holds,
-            List<Hold> watches,
+            List<Item> items,
             boolean isPublic,
             boolean enforced,
             @Nullable Refusal refusal) {
         this.operation = operations.size() > 1
                 ? SEVERAL_OPERATIONS
-                : operations.stream().findAny().orElse(NO_OPERATION);
+                : operations.isEmpty() ? NO_OPERATION : operations.iterator().next();
         this.callsUnnamedTools = operations.contains(Operation.OTHER_TOOLS);
         this.lines = List.copyOf(lines);
-        this.shares = List.copyOf(shares);
-        this.holds = holds;
-        this.watches = watches;
+        this.items = List.copyOf(items);
+        this.holds = Hold.gather(items, Item::holds);
+        this.watches = Hold.gather(items, Item::watches);
         this.isPublic = isPublic;
         this.enforced = enforced;
         this.refusal = refusal;
         this.refundsFailures = lines.stream()
-                .map(Line::due)
-                .anyMatch(due -> due.stage() == Stage.OPERATION && due.budget().refundsFailures());
-        this.hint = joined(shares.stream().flatMap(share -> share.hints().stream()));
+                .anyMatch(line -> line.due().stage() == Stage.OPERATION
+                        && line.due().budget().refundsFailures());
+        this.hint = hints(items);
     }
 
-    private static @Nullable String joined(Stream<String> hints) {
-        String all = hints.distinct().collect(Collectors.joining(" "));
-        return all.isEmpty() ? null : all;
+    private static @Nullable String hints(List<Item> items) {
+        Set<String> hints = new LinkedHashSet<>();
+        for (Item item : items) {
+            for (Operation operation : item.operations()) {
+                if (operation.hint() != null) {
+                    hints.add(operation.hint());
+                }
+            }
+        }
+        return hints.isEmpty() ? null : String.join(" ", hints);
     }
 
     /** For a replay, which has no arguments: this bill, less the lines that the lack of one would refuse. */
     public Bill withoutUnpayableLines() {
         List<Line> payable =
                 lines.stream().filter(line -> line.refusal() == null).toList();
-        return new Bill(Set.of(operation), payable, shares, holds, watches, isPublic, enforced, refusal);
+        return new Bill(Set.of(operation), payable, items, isPublic, enforced, refusal);
     }
 
     /** The name of what it calls, or one of a few words in parentheses: never the caller's text. */
@@ -109,7 +105,9 @@ public final class Bill {
 
     /** Whether an operation names the tool that this message of an MCP request calls. */
     public boolean namesTool(int message) {
-        return shares.get(message).named();
+        List<Operation> called = items.get(message).operations();
+        return !called.isEmpty()
+                && called.stream().noneMatch(each -> each.name().equals(Operation.OTHER_TOOLS));
     }
 
     /** The policy's advice on how to spend less on what it calls: each operation's, once. */
@@ -119,7 +117,7 @@ public final class Bill {
 
     /** The advice for one message of an MCP request. */
     public @Nullable String hint(int message) {
-        return joined(shares.get(message).hints().stream());
+        return hints(items.subList(message, message + 1));
     }
 
     /** In the order of their stages. */
@@ -169,6 +167,6 @@ public final class Bill {
 
     /** How much of a due of the operation's stage is down to one message of an MCP request. */
     public long share(Due due, int message) {
-        return shares.get(message).amounts().getOrDefault(Counter.of(due), 0L);
+        return items.get(message).cost(Counter.of(due));
     }
 }

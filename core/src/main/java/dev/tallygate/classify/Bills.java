@@ -36,7 +36,7 @@ public final class Bills {
     private final Policy policy;
     private final EnvelopeScanner envelopes;
     private final Classifier classifier;
-    private final Tariff tariff;
+    private final RestTariff tariff;
     private final ArgumentScanner scanner;
     private final Map<String, Known> operations = new HashMap<>();
 
@@ -44,10 +44,10 @@ public final class Bills {
         this.policy = policy;
         envelopes = new EnvelopeScanner(policy.bounds());
         classifier = new Classifier(policy);
-        tariff = new Tariff(policy);
+        tariff = new RestTariff(policy);
         scanner = new ArgumentScanner(policy.bounds());
         policy.operations()
-                .forEach(each -> operations.put(each.name(), new Known(each, tariff.rest(List.of(each), false))));
+                .forEach(each -> operations.put(each.name(), new Known(each, tariff.bill(List.of(each), false))));
     }
 
     /**
@@ -69,7 +69,7 @@ public final class Bills {
                 .filter(sources -> sources.pointers().isEmpty())
                 .flatMap(sources -> sources.placeholders().stream())
                 .toList();
-        Set<String> pointers = new HashSet<>(new Call(operation, Map.of(), Arguments.NONE).pointers());
+        Set<String> pointers = new HashSet<>(Call.of(operation).pointers());
         placeholders.forEach(placeholder -> pointers.add("/" + placeholder));
         Arguments picked = pick(arguments, pointers);
         Map<String, String> values = new HashMap<>();
@@ -79,7 +79,7 @@ public final class Bills {
                 values.put(placeholder, argument.text());
             }
         }
-        return tariff.restCalls(List.of(new Call(operation, values, picked)), false);
+        return tariff.billCalls(List.of(new Call(operation, values, picked)), false);
     }
 
     /** @throws BadInputException if the gateway would not understand the request */

@@ -11,15 +11,16 @@ import dev.tallygate.policy.Operation;
 import dev.tallygate.policy.Rate;
 import dev.tallygate.refusal.BadInputException;
 import dev.tallygate.refusal.Refusal;
+import dev.tallygate.store.Stage;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One operation that a request may be a call of, with what the request says to it.
@@ -27,16 +28,10 @@ import org.jspecify.annotations.Nullable;
  * @param placeholders what those of the operation's route stand for
  */
 record Call(Operation operation, Map<String, String> placeholders, Arguments arguments) {
-    /**
-     * What the call owes one budget.
-     *
-     * @param attributes those of the operation's that the budget is counted per
-     * @param refusal why that cannot be known, if it cannot
-     */
-    record Debt(
-            Cost cost,
-            Map<String, String> attributes,
-            @Nullable Refusal refusal) {}
+    /** A call that says nothing to its operation. */
+    static Call of(Operation operation) {
+        return new Call(operation, Map.of(), Arguments.NONE);
+    }
 
     /** The operations that {@code when} chooses, of those that this one stands for; all of them if it chooses none. */
     static List<Operation> chosen(Operation operation, Arguments arguments) {
@@ -78,7 +73,7 @@ record Call(Operation operation, Map<String, String> placeholders, Arguments arg
                 .contains(arguments.at(pointer).literal());
     }
 
-    /** The arguments that its debts depend on. */
+    /** The arguments that what it owes depends on. */
     Set<String> pointers() {
         Set<String> pointers = new TreeSet<>();
         Times times = operation.rules().times();
@@ -91,27 +86,40 @@ record Call(Operation operation, Map<String, String> placeholders, Arguments arg
         return pointers;
     }
 
-    /** The operation's own, without those of {@code every_call}. */
-    List<Debt> debts() {
-        return operation.spends().stream().map(this::debt).toList();
+    /** What it owes each counter, with the costs of {@code every_call}. */
+    Map<Counter, Amount> owed(List<Cost> everyCall) {
+        Map<Counter, Amount> owed = new LinkedHashMap<>();
+        for (Cost cost : operation.spends()) {
+            Budget budget = cost.budget();
+            try {
+                Counter counter = counter(budget, attributes(budget));
+                long times = times();
+                // Just past any limit, and far from overflowing.
+                long amount = times > Rate.MAX_COUNT / cost.amount() ? Rate.MAX_COUNT + 1 : times * cost.amount();
+                owed.put(counter, new Amount(budget, amount, amount, null));
+            } catch (BadInputException e) {
+                Refusal why = new Refusal(e.refusal().code(), e.refusal().message(), budget.name(), 0, true);
+                owed.put(counter(budget, Map.of()), new Amount(budget, cost.amount(), cost.amount(), why));
+            }
+        }
+        everyCall.forEach(cost -> owed.merge(counter(cost.budget(), Map.of()), Amount.of(cost, true), Amount::plus));
+        return owed;
     }
 
-    private Debt debt(Cost cost) {
-        Budget budget = cost.budget();
-        try {
-            Map<String, String> attributes = new HashMap<>();
-            budget.per().stream()
-                    .filter(ArgumentRules::isAttribute)
-                    .map(ArgumentRules::nameOf)
-                    .forEach(name -> attributes.put(name, attribute(name)));
-            long times = times();
-            // Just past any limit, and far from overflowing.
-            long amount = times > Rate.MAX_COUNT / cost.amount() ? Rate.MAX_COUNT + 1 : times * cost.amount();
-            return new Debt(new Cost(budget, amount), Map.copyOf(attributes), null);
-        } catch (BadInputException e) {
-            Refusal cause = e.refusal();
-            return new Debt(cost, Map.of(), new Refusal(cause.code(), cause.message(), budget.name(), 0, true));
+    private Counter counter(Budget budget, Map<String, String> attributes) {
+        String own = budget.per().contains(Budget.OPERATION) ? operation.name() : null;
+        return new Counter(Stage.OPERATION, budget.name(), own, attributes);
+    }
+
+    /** The values of the operation's attributes that the budget is counted per. */
+    private Map<String, String> attributes(Budget budget) {
+        Map<String, String> values = new HashMap<>();
+        for (String inPer : budget.per()) {
+            if (ArgumentRules.isAttribute(inPer)) {
+                values.put(ArgumentRules.nameOf(inPer), attribute(ArgumentRules.nameOf(inPer)));
+            }
         }
+        return Map.copyOf(values);
     }
 
     private long times() {

@@ -25,27 +25,30 @@ public final class Classifier {
     private final Policy policy;
     private final @Nullable String limitsPath;
     private final Router router;
-    private final Tariff tariff;
+    private final RestTariff tariff;
+    private final McpOperations mcpOperations;
+    private final McpTariff mcp;
     private final Bill unserved;
     private final Bill unservedMcp;
     private final Bill finishing;
     private final Bill plainMessage;
-    private final Bill taskMessage;
+
     private final Memo<Operation, Target> restTargets = new Memo<>();
-    private final Memo<Operation, Bill> mcpBills = new Memo<>();
 
     public Classifier(Policy policy) {
         this.policy = policy;
         // A trial answers nothing in the API's place.
         limitsPath = policy.enforced() ? policy.agents().limitsPath() : null;
         router = new Router(policy);
-        tariff = new Tariff(policy);
+        tariff = new RestTariff(policy);
+        mcpOperations = new McpOperations(policy);
+        mcp = new McpTariff(policy, mcpOperations);
 
-        unserved = tariff.rest(List.of(), true);
-        unservedMcp = tariff.unservedMcp();
-        finishing = tariff.mcp(List.of(new Message(Message.Kind.FINISHING, null, null, false)));
-        taskMessage = tariff.mcp(List.of(new Message(Message.Kind.TASK, null, null, false)));
-        plainMessage = tariff.mcp(List.of(new Message(Message.Kind.OTHER, null, null, false)));
+        unserved = tariff.bill(List.of(), true);
+        unservedMcp = mcp.unserved();
+        finishing = mcp.bill(List.of(new Message(Message.Kind.FINISHING, null, null, false)));
+
+        plainMessage = mcp.bill(List.of(new Message(Message.Kind.OTHER, null, null, false)));
     }
 
     /** What is owed by a request that is turned away before it is known what it asks for. */
@@ -93,12 +96,12 @@ public final class Classifier {
         if (isPreflight(request, methods)) {
             return new Target(Target.Kind.PUBLIC, unserved, mcpPaths.isResourceMetadata(request));
         }
-        if (tariff.readsArguments() && !candidates.stream().allMatch(Operation::isPlain)) {
+        if (readsArguments() && !candidates.stream().allMatch(Operation::isPlain)) {
             return new RestCall(tariff, candidates, path, isPublic)
                     .target(request, isPublic && mcpPaths.isResourceMetadata(request));
         }
         if (isPublic) {
-            return new Target(Target.Kind.PUBLIC, tariff.rest(candidates, true), mcpPaths.isResourceMetadata(request));
+            return new Target(Target.Kind.PUBLIC, tariff.bill(candidates, true), mcpPaths.isResourceMetadata(request));
         }
         return candidates.size() == 1
                 ? restTargets.get(candidates.get(0), operation -> restTarget(List.of(operation)))
@@ -107,32 +110,17 @@ public final class Classifier {
 
     /** Whether any request is read further than to the name of its tool. */
     public boolean readsArguments() {
-        return tariff.readsArguments();
+        return mcpOperations.readsArguments();
     }
 
     /** What must be picked from a message's {@code params} before it can be billed: for most, nothing. */
     public Set<String> pointers(Message message) {
-        return tariff.pointers(message);
+        return mcpOperations.pointers(message);
     }
 
     /** What an MCP request with this body owes. */
     public Bill bill(Envelope envelope) {
-        List<Message> messages = envelope.messages();
-        if (messages.size() == 1 && pointers(messages.get(0)).isEmpty()) {
-            Message message = messages.get(0);
-            Operation operation = tariff.operation(message);
-            if (operation != null) {
-                return mcpBills.get(operation, unused -> tariff.mcp(messages));
-            }
-            if (message.tool() == null) {
-                return switch (message.kind()) {
-                    case FINISHING -> finishing;
-                    case TASK -> taskMessage;
-                    default -> plainMessage;
-                };
-            }
-        }
-        return tariff.mcp(messages);
+        return mcp.bill(envelope.messages());
     }
 
     static RequestPath parse(String path) {
@@ -173,7 +161,7 @@ public final class Classifier {
     }
 
     private Target restTarget(List<Operation> candidates) {
-        return new Target(Target.Kind.REST, tariff.rest(candidates, false), false);
+        return new Target(Target.Kind.REST, tariff.bill(candidates, false), false);
     }
 
     private Target mcpTarget(RequestHead request, List<String> methods, boolean declared) {

@@ -1,13 +1,14 @@
 package dev.tallygate.classify;
 
 import dev.tallygate.policy.Capacity;
-import java.util.Collection;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 
 /**
  * A capacity that a request has to do with.
@@ -23,18 +24,17 @@ public record Hold(Capacity capacity, String per, List<Integer> messages) {
     private static final Comparator<Capacity> ORDER =
             Comparator.comparing((Capacity capacity) -> capacity.jobs() == null).thenComparing(Capacity::name);
 
-    /** @param capacities those of each message in turn */
-    static List<Hold> gather(List<? extends Collection<Capacity>> capacities) {
+    static List<Hold> gather(List<Item> items, Function<Item, List<Capacity>> capacities) {
         Map<Capacity, Set<Integer>> messages = new TreeMap<>(ORDER);
-        for (int message = 0; message < capacities.size(); message++) {
-            for (Capacity capacity : capacities.get(message)) {
+        for (int message = 0; message < items.size(); message++) {
+            for (Capacity capacity : capacities.apply(items.get(message))) {
                 messages.computeIfAbsent(capacity, unused -> new LinkedHashSet<>())
                         .add(message);
             }
         }
-        return messages.entrySet().stream()
-                .map(entry -> new Hold(
-                        entry.getKey(), String.join(",", entry.getKey().per()).intern(), List.copyOf(entry.getValue())))
-                .toList();
+        List<Hold> holds = new ArrayList<>(messages.size());
+        messages.forEach((capacity, positions) ->
+                holds.add(new Hold(capacity, String.join(",", capacity.per()).intern(), List.copyOf(positions))));
+        return List.copyOf(holds);
     }
 }

@@ -23,13 +23,13 @@ import tools.jackson.core.JsonPointer;
 
 /** A REST request whose bill depends on more than its route: on values in its path, or in its body. */
 public final class RestCall {
-    private final Tariff tariff;
+    private final RestTariff tariff;
     private final List<Operation> candidates;
     private final RequestPath path;
     private final boolean isPublic;
     private final Set<String> pointers = new TreeSet<>();
 
-    RestCall(Tariff tariff, List<Operation> candidates, RequestPath path, boolean isPublic) {
+    RestCall(RestTariff tariff, List<Operation> candidates, RequestPath path, boolean isPublic) {
         this.tariff = tariff;
         this.candidates = candidates;
         this.path = path;
@@ -72,7 +72,7 @@ public final class RestCall {
     }
 
     public Bill bill(Arguments arguments) {
-        return tariff.restCalls(
+        return tariff.billCalls(
                 candidates.stream()
                         .flatMap(candidate -> Call.chosen(candidate, arguments).stream())
                         .flatMap(operation -> calls(operation, arguments))
