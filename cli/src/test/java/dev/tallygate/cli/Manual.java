@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 final class Manual {
     static final Path ROOT = Path.of(System.getProperty("tallygate.root"));
 
-    private static final Pattern FENCED = Pattern.compile("(?ms)^```(\\w*)\\n(.*?)^```$");
+    private static final Pattern FENCED = Pattern.compile("(?ms)^ *```(\\w*)\\n(.*?)^ *```$");
 
     private Manual() {}
 
@@ -39,6 +39,15 @@ final class Manual {
                 .flatMap(page -> FENCED.matcher(read(page))
                         .results()
                         .map(block -> new Block(page, block.group(1), block.group(2))));
+    }
+
+    /** The text of a page's first block in a language. */
+    static String block(String page, String language) {
+        return blocks().filter(block -> block.page().equals(ROOT.resolve(page))
+                        && block.language().equals(language))
+                .findFirst()
+                .orElseThrow()
+                .text();
     }
 
     /** A page without its blocks. */

@@ -1,127 +1,416 @@
 package dev.tallygate.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tallygate.demo.finance.FinanceApi;
+import dev.tallygate.demo.generation.GenerationApi;
+import dev.tallygate.demo.serve.SampleApi;
+import dev.tallygate.gateway.Gateway;
+import dev.tallygate.load.PolicyLoader;
+import dev.tallygate.policy.Policy;
+import dev.tallygate.store.MemoryStore;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.io.PrintWriter;
-import java.io.StringWriter;
-import java.nio.file.Files;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.net.URI;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import java.util.zip.GZIPOutputStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
-/** Parses every command line in the manual's blocks, and runs those that need nothing but files. */
+/** Follows each page of the manual in a shell, with the sample APIs in place of the reader's own. */
 class ManualCommandsTest {
-    private static final Set<String> SHELLS = Set.of("", "sh", "console", "ini");
-    private static final Pattern COMMAND = Pattern.compile(
-            "(?m)(?:^(?:\\$ )?(?:\\w+=\\S+ )*(?:bin/)?tallygate|\\| tallygate|/tallygate\\.jar) +([^|>#\\n]+)");
-    private static final Pattern WORD = Pattern.compile("\"[^\"]*\"|'[^']*'|\\S+");
+    /** How a command starts, and why it is not run. */
+    private static final Map<String, String> NOT_RUN = Map.of(
+            "bin/test", "it is what runs this test",
+            "bench/", "it needs the machine to itself for minutes",
+            "docker ", "it needs a daemon and downloads an image");
 
-    @TempDir
-    Path folder;
+    private static final String ADMIN_TOKEN = "a".repeat(32);
+    private static final String LISTENING = "Listening on http://127.0.0.1:(\\d+), forwarding to (\\S+) ";
+    private static final String POST_JSON = "curl -sS -H 'Content-Type: application/json' ";
+    private static final String OPENAPI = """
+            openapi: 3.1.0
+            paths:
+              /v1/generation/runs: { post: { operationId: createRun } }
+              /v1/jobs/{id}: { get: { operationId: jobStatus } }
+            """;
 
-    static Stream<List<String>> commands() {
-        return Manual.blocks()
-                .filter(block -> SHELLS.contains(block.language()))
-                .flatMap(ManualCommandsTest::commandsIn);
+    private static FinanceApi finance;
+    private static GenerationApi generation;
+
+    private final List<ShownCommand> left = new ArrayList<>();
+    private Terminal terminal;
+    private SampleApi api;
+
+    /** The test must run every command on this page. */
+    @Retention(RetentionPolicy.RUNTIME)
+    @interface Page {
+        String value();
     }
 
-    static Stream<List<String>> commandsOnFiles() {
-        return commands()
-                .filter(words -> Set.of("docs", "schema", "replay").contains(words.get(0)) && !words.contains("-"));
+    @BeforeAll
+    static void startApis() {
+        finance = FinanceApi.start();
+        generation = GenerationApi.start(InstantSource.fixed(Instant.EPOCH));
     }
 
-    @ParameterizedTest
-    @MethodSource("commands")
-    void everyCommandParses(List<String> words) {
-        assertThat(Main.commandLine(new Shutdown())
-                        .parseArgs(words.toArray(String[]::new))
-                        .hasSubcommand())
-                .isTrue();
+    @AfterAll
+    static void stopApis() {
+        finance.close();
+        generation.close();
+    }
+
+    @BeforeEach
+    void openTerminal(@TempDir Path folder, TestInfo test) throws Exception {
+        Page page = test.getTestMethod().orElseThrow().getAnnotation(Page.class);
+        toRun().filter(command -> page != null && command.page().equals(Manual.ROOT.resolve(page.value())))
+                .forEach(left::add);
+        terminal = new Terminal(folder);
+        terminal.export("CHECKOUT", Manual.ROOT);
+        terminal.run("cp -R \"$CHECKOUT/examples\" . && rm -rf examples/{,*/}tallygate-state");
+        terminal.write("openapi.yaml", OPENAPI);
+        terminal.write("keys.csv", "key,person,plan\nsample-key,person-1,free\n");
+        terminal.export("PORT", 0);
+        terminal.replace("/mcp", GenerationApi.MCP_PATH);
+        useApi(generation);
+    }
+
+    @AfterEach
+    void everyCommandOfThePageWasRun() {
+        terminal.close();
+        assertThat(left).as("commands that the page's test did not run").isEmpty();
+    }
+
+    @Test
+    void everyPageWithACommandHasATest() {
+        assertThat(toRun().map(ShownCommand::page))
+                .hasSameElementsAs(Arrays.stream(getClass().getDeclaredMethods())
+                        .flatMap(method -> Stream.ofNullable(method.getAnnotation(Page.class)))
+                        .map(page -> Manual.ROOT.resolve(page.value()))
+                        .toList());
     }
 
     @Test
     void everyCommandOfTheProductIsShown() {
-        assertThat(Stream.concat(commands().map(words -> words.get(0)), Stream.of("help")))
-                .hasSameElementsAs(
-                        Main.commandLine(new Shutdown()).getSubcommands().keySet());
-    }
-
-    @ParameterizedTest
-    @MethodSource("commandsOnFiles")
-    void aCommandOnFilesRunsWithTheReadmesPolicy(List<String> words) throws IOException {
-        String policy = block("README.md", "yaml").text();
-        Files.writeString(folder.resolve("tallygate.yaml"), policy);
-        Files.writeString(folder.resolve("tighter.yaml"), policy);
-        Files.writeString(
-                folder.resolve("decisions.jsonl"),
-                block("docs/observing.md", "json").text());
-        try (OutputStream log = new GZIPOutputStream(Files.newOutputStream(folder.resolve("access.log.2.gz")))) {
-            log.write(
-                    "203.0.113.1 - - [04/Jan/2027:09:30:00 +0000] \"POST /v1/runs HTTP/1.1\" 201 2\n".getBytes(UTF_8));
-        }
-
-        assertThat(run(words)).isNotBlank();
+        assertThat(Main.commandLine(new Shutdown()).getSubcommands().keySet())
+                .filteredOn(name -> toRun().noneMatch(command -> command.line().contains("tallygate " + name)))
+                .containsExactly("help");
     }
 
     @Test
-    void explainPrintsWhatItsPageShows() throws IOException {
-        Manual.Block session = block("docs/commands.md", "console");
-        List<String> words = commandsIn(session).findFirst().orElseThrow();
-        Path copy = folder.resolve(words.get(1));
-        Files.createDirectories(folder.resolve("examples"));
-        Files.writeString(copy, Manual.read(Manual.ROOT.resolve(words.get(1))).replace("${KEYS}", "keys.csv"));
-
-        assertThat(run(words).lines())
-                .containsExactlyElementsOf(joined(session).lines().skip(1).toList());
+    void aLineWithAnotherAddressIsNotRun() {
+        assertThatThrownBy(() -> terminal.run("touch ran # http://127.0.0.1:8080"))
+                .hasMessageContaining("the addresses in");
+        assertThat(terminal.path("ran")).doesNotExist();
     }
 
-    private static Manual.Block block(String page, String language) {
-        return Manual.blocks()
-                .filter(block -> block.page().equals(Manual.ROOT.resolve(page))
-                        && block.language().equals(language))
+    @Test
+    @Page("README.md")
+    void theDemoPlaysAndADraftRefusesThe601stRead() throws Exception {
+        Terminal.Job demo = start("tallygate demo");
+        String pasted = demo.await("(?s)runs that completed.*another terminal\\.(.*)Some sample callers.*#token=")
+                .group(1);
+        for (String name : List.of("/token", "/v1/payables", "/v1/jobs")) {
+            terminal.allow(
+                    URI.create(demo.await("(http://127.0.0.1:\\d+)" + name).group(1)));
+        }
+        // The Inspector would be downloaded.
+        assertThat(terminal.run(pasted.replaceAll("(?m)^npx .*", "")))
+                .containsSubsequence(
+                        "HTTP/1.1 200", "\"fits\":59", "200 429", "HTTP/1.1 429", "HTTP/1.1 201", "HTTP/1.1 200");
+        demo.stop();
+        terminal.allowOnly(api.uri());
+
+        assertThat(run("tallygate init")).contains("Pairs: 2", "Next: tallygate run tallygate.yaml");
+        String draft = terminal.read("tallygate.yaml");
+        assertThat(draft).contains("listen: 127.0.0.1:8080");
+        terminal.write("tallygate.yaml", draft.replace("127.0.0.1:8080", Terminal.FREE_PORT));
+        Terminal.Job gateway = startGateway("tallygate run");
+        terminal.replace("/v1/runs", "/v1/jobs/" + createRun(api.uri()));
+        assertThat(run("curl").lines().map(String::strip)).containsExactly("600 200", "1 429");
+        assertThat(terminal.run(POST_JSON + toolCall("jobs_status") + " http://127.0.0.1:8080/mcp"))
+                .contains("\"isError\":true", "RATE_LIMITED");
+        gateway.stop();
+    }
+
+    @Test
+    @Page("docs/adopting.md")
+    void aDraftPassesItsCheck() throws Exception {
+        terminal.export("TOKEN", "sample-token");
+
+        assertThat(run("tallygate init")).contains("Routes: 2. Tools: 4. Pairs: 2.");
+        assertThat(terminal.read("tallygate.yaml")).doesNotContain("sample-token");
+        assertThat(run("tallygate check")).contains("no mistakes");
+    }
+
+    @Test
+    @Page("docs/commands.md")
+    void aPolicyIsExplainedAndPublished() throws Exception {
+        terminal.write("tallygate.yaml", readmePolicy());
+
+        run("tallygate explain");
+        run("> rate-limits.md");
+        assertThat(terminal.read("rate-limits.md")).contains("4,800", "12,000");
+        assertThat(run("| diff")).isEmpty();
+        run("tallygate schema");
+        assertThat(json(terminal.read("tallygate.schema.json")).at("/properties/budgets"))
+                .isNotEmpty();
+    }
+
+    @Test
+    @Page("docs/replay.md")
+    void bothKindsOfLogAreReplayed() throws Exception {
+        terminal.write("tallygate.yaml", readmePolicy() + "decision_log: all\n");
+        terminal.write("tighter.yaml", readmePolicy().replace("120/minute", "2/minute"));
+        String write = "203.0.113.1 - - [04/Jan/2027:09:30:00 +0000] \"POST /v1/runs HTTP/1.1\" 201 2\n";
+        terminal.write("access.log.2", write.repeat(301));
+        terminal.write("access.log.1", write);
+        terminal.write("access.log", write);
+        terminal.run("gzip access.log.2");
+
+        Terminal.Job gateway = start("tallygate run");
+        URI address = gatewayAt(gateway.await(LISTENING, terminal.path("decisions.jsonl")));
+        terminal.run("curl -sS -X POST -H 'X-API-Key: sample-key' '" + address + "/v1/runs?n=[1-3]'");
+        gateway.stop();
+
+        assertThat(run("replay tighter.yaml"))
+                .contains("1 newly refused, 0 newly admitted", "person=person-1")
+                .doesNotContain("Unreadable");
+        assertThat(run("--as plan=pro")).contains("1 newly refused");
+        assertThat(json(run("zcat")).at("/total/refused").asInt()).isEqualTo(303 - 120);
+    }
+
+    @Test
+    @Page("docs/admin.md")
+    void anOperatorFindsARefusalAndChangesLimits() throws Exception {
+        terminal.export("TALLYGATE_ADMIN_TOKEN", ADMIN_TOKEN);
+        AtomicReference<Instant> now = new AtomicReference<>(Instant.parse("2030-01-31T09:00:00Z"));
+
+        useApi(finance);
+        try (Gateway gateway = startWithAdmin("finance.yaml", now::get)) {
+            String call = "TOKEN=$(grep -m1 ^person-1,org-a, examples/finance-tokens.csv | cut -d, -f3); " + POST_JSON
+                    + "-H \"Authorization: Bearer $TOKEN\" ";
+            URI address = allow(gateway.address().getPort());
+            terminal.run(call + toolCall("finance_receivables_charge") + " '" + address + "/?n=[1-20]'");
+            now.set(now.get().plusSeconds(600));
+            terminal.run(call + "-d {} " + address + "/v1/receivables/1/charge");
+
+            run("tallygate usage");
+            run("tallygate reset");
+        }
+
+        useApi(generation);
+        try (Gateway gateway = startWithAdmin("generation-jobs.yaml", now::get)) {
+            assertThat(run("set --when org=org-a")).contains("write=9000/minute", "generations.running=50");
+            assertThat(run("set --when org=org-b")).contains("2030-01-31T18:00:00Z");
+            List<String> listed = run("override list").lines().toList();
+            assertThat(listed).hasSize(3);
+            String id = listed.get(1).split(" ", 2)[0];
+            terminal.replace("remove ID", "remove " + id);
+            assertThat(run("override remove")).contains("Removed " + id);
+
+            String job = createRun(allow(gateway.address().getPort()));
+            terminal.replace("job-1", job);
+            assertThat(json(run("/api/release")).path("job").asString()).isEqualTo(job);
+        }
+    }
+
+    @Test
+    @Page("docs/limits.md")
+    void aCallIsPreviewed() throws Exception {
+        terminal.export("KEY", "sample-key");
+        Path policy = terminal.write("tallygate.yaml", addresses() + """
+                store: memory
+                identity: { keys: keys.csv }
+                budgets:
+                  request: { per: [person], limit: 100/hour }
+                  write: { per: [person], limit: 10/hour }
+                capacities:
+                  orders: { per: [person], running: 2 }
+                spends: { every_call: [request] }
+                operations:
+                  create_order: { route: POST /orders, spends: { write: 2 }, holds: orders }
+                """);
+
+        try (Gateway gateway =
+                Gateway.builder(PolicyLoader.load(policy, Map.of())).start()) {
+            terminal.replace("http://localhost:8080", allow(gateway.address().getPort()));
+            String shown = Manual.read(Manual.ROOT.resolve("docs/limits.md")).split("`preview`:\\s+```json", 2)[1];
+
+            assertThat(json(run("/_limits")).path("preview")).isEqualTo(json(shown.split("```", 2)[0]));
+        }
+    }
+
+    @Test
+    @Page("docs/pace.md")
+    void aServerIsPaced() throws Exception {
+        terminal.replace("https://api.example.com", api.uri());
+        terminal.replace("127.0.0.1:8090", Terminal.FREE_PORT);
+
+        Terminal.Job pacer = start("--listen");
+        assertThat(createRun(allow(Integer.parseInt(
+                        pacer.await("Listening on http://127.0.0.1:(\\d+)/").group(1)))))
+                .isEqualTo("run-" + generation.runsCreated());
+        pacer.stop();
+        assertThat(json(run("--config")).at("/mcpServers/127.0.0.1/env").propertyNames())
+                .containsExactly("API_TOKEN");
+    }
+
+    @Test
+    @Page("docs/deployment.md")
+    void theUnitChecksStartsAndOutlivesItsReloadSignal() throws Exception {
+        terminal.replace("/usr/bin/java", "\"$JAVA\"");
+        terminal.replace("-jar /opt/tallygate/tallygate.jar", Main.class.getName());
+        terminal.replace("/etc/tallygate/", "");
+        terminal.write("tallygate.yaml", readmePolicy());
+
+        assertThat(run("jar check")).contains("no mistakes");
+        Terminal.Job gateway = startGateway("jar run");
+        terminal.export("MAINPID", gateway.command().pid());
+        terminal.replace("/bin/kill", "kill");
+        run("-HUP");
+        assertThat(terminal.run("curl -si http://127.0.0.1:8080/")).startsWith("HTTP/1.1 401");
+        gateway.stop();
+    }
+
+    @Test
+    @Page("docs/recipes.md")
+    void aRecipeMetersTheApi() throws Exception {
+        Terminal.Job gateway = startGateway("github.yaml");
+        assertThat(terminal.run("curl -si http://127.0.0.1:8080/")).containsIgnoringCase("ratelimit-limit: 60\r");
+        gateway.stop();
+    }
+
+    @Test
+    @Page("examples/README.md")
+    void eachExampleAdmitsItsSampleCaller() throws Exception {
+        useApi(finance);
+        assertForwarded(
+                "finance.yaml",
+                take("TOKEN=").line() + "\n" + take("/v1/payables").line(),
+                60);
+        useApi(generation);
+        assertForwarded("generation.yaml", take("sample-pro-key").line(), 12_000);
+        assertForwarded("generation-jobs.yaml", take("sample-free-key").line(), 120);
+    }
+
+    private void assertForwarded(String example, String call, int limit) throws Exception {
+        Terminal.Job gateway = startGateway("run examples/" + example);
+        long seen = api.requestsSeen();
+        assertThat(terminal.run(call)).containsIgnoringCase("RateLimit-Limit: " + limit + "\r");
+        assertThat(api.requestsSeen()).isEqualTo(seen + 1);
+        gateway.stop();
+    }
+
+    private static Stream<ShownCommand> toRun() {
+        return ShownCommand.all().filter(command -> NOT_RUN.keySet().stream().noneMatch(command.line()::startsWith));
+    }
+
+    /** The first of the page's commands that has this text and has not been run. */
+    private ShownCommand take(String text) {
+        ShownCommand command = left.stream()
+                .filter(each -> each.line().contains(text))
                 .findFirst()
-                .orElseThrow();
+                .orElseThrow(() -> new AssertionError("the page has no command with: " + text));
+        left.remove(command);
+        return command;
     }
 
-    private static String joined(Manual.Block block) {
-        return block.text().replace("\\\n", "");
+    private String run(String text) throws IOException, InterruptedException {
+        ShownCommand command = take(text);
+        String printed = terminal.run(command.line());
+        if (!command.output().isEmpty()) {
+            assertThat(printed.lines()).containsExactlyElementsOf(command.output());
+        }
+        return printed;
     }
 
-    private static Stream<List<String>> commandsIn(Manual.Block block) {
-        return COMMAND.matcher(joined(block))
-                .results()
-                .map(command -> WORD.matcher(command.group(1))
-                        .results()
-                        .map(MatchResult::group)
-                        .map(word -> word.replaceAll("^[\"']|[\"']$", ""))
-                        .toList());
+    private Terminal.Job start(String text) throws IOException {
+        return terminal.start(take(text).line());
     }
 
-    /** Runs a command as if in the folder, and gives what it printed. */
-    private String run(List<String> words) {
-        StringWriter out = new StringWriter();
-        StringWriter err = new StringWriter();
-        int exitCode = Main.commandLine(new Shutdown())
-                .setOut(new PrintWriter(out, true))
-                .setErr(new PrintWriter(err, true))
-                .execute(words.stream()
-                        .map(word -> Files.exists(folder.resolve(word))
-                                ? folder.resolve(word).toString()
-                                : word)
-                        .toArray(String[]::new));
+    private Terminal.Job startGateway(String text) throws IOException, InterruptedException {
+        Terminal.Job gateway = start(text);
+        gatewayAt(gateway.await(LISTENING));
+        return gateway;
+    }
 
-        assertThat(exitCode).as(err.toString()).isZero();
-        return out.toString();
+    private URI gatewayAt(MatchResult listening) {
+        assertThat(listening.group(2)).as("the upstream").isEqualTo(api.uri().toString());
+        URI address = allow(Integer.parseInt(listening.group(1)));
+        terminal.replace("http://127.0.0.1:8080", address);
+        return address;
+    }
+
+    /** In this process, since the page shows times. It leaves a tallygate.yaml that names the admin listener. */
+    private Gateway startWithAdmin(String example, InstantSource clock) throws IOException {
+        terminal.write("examples/org-a.csv", "key,org,plan\nsample-key,org-a,free\n");
+        String settings = Manual.block("docs/admin.md", "yaml")
+                .replace("http://127.0.0.1:3000", api.uri().toString());
+        String policy = terminal.read("examples/" + example).replaceFirst("(?m)^upstream: .*", "")
+                + settings.replace("127.0.0.1:8081", Terminal.FREE_PORT);
+        Map<String, String> environment = Map.of(
+                "PORT", "0", "JWKS", "finance-jwks.json", "KEYS", "org-a.csv", "TALLYGATE_ADMIN_TOKEN", ADMIN_TOKEN);
+        Policy loaded = PolicyLoader.load(terminal.write("examples/admin.yaml", policy), environment);
+        Gateway gateway = Gateway.builder(loaded)
+                .store(new MemoryStore(clock, loaded.bounds().addresses()))
+                .clock(clock)
+                .start();
+        URI admin = allow(requireNonNull(gateway.adminAddress()).getPort());
+        terminal.write("tallygate.yaml", settings.replace("127.0.0.1:8081", admin.getAuthority()));
+        terminal.replace("http://127.0.0.1:8081", admin);
+        return gateway;
+    }
+
+    private void useApi(SampleApi sample) {
+        api = sample;
+        terminal.replace("http://127.0.0.1:3000", terminal.allow(api.uri()));
+        terminal.export("UPSTREAM", api.uri());
+    }
+
+    private URI allow(int port) {
+        return terminal.allow(URI.create("http://127.0.0.1:" + port));
+    }
+
+    private String addresses() {
+        return "listen: " + Terminal.FREE_PORT + "\nupstream: " + api.uri() + "\n";
+    }
+
+    private String readmePolicy() {
+        return addresses() + Manual.block("README.md", "yaml").replaceFirst("(?m)^upstream: .*", "");
+    }
+
+    /** Gives the run's id. */
+    private String createRun(URI server) throws IOException, InterruptedException {
+        return json(terminal.run(POST_JSON + "-H 'X-API-Key: sample-key' -d '{\"prompt\":\"a harbour\"}' " + server
+                        + "/v1/generation/runs"))
+                .required("id")
+                .asString();
+    }
+
+    private static String toolCall(String tool) {
+        return "-d '{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"tools/call\",\"params\":{\"name\":\"" + tool + "\"}}'";
+    }
+
+    private static JsonNode json(String text) {
+        return JsonMapper.shared().readTree(text);
     }
 }
