@@ -4,6 +4,7 @@ import dev.tallygate.survey.Endpoint;
 import dev.tallygate.survey.Tool;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +17,7 @@ final class Candidate {
     private final Phrase path;
     private final List<Phrase> phrases;
     private final List<String> letters;
+    private final List<String> placeholders;
 
     Candidate(Endpoint endpoint) {
         this.endpoint = endpoint;
@@ -23,6 +25,8 @@ final class Candidate {
         phrases = Stream.concat(Stream.of(path), endpoint.names().stream().map(Phrase::of))
                 .toList();
         letters = endpoint.names().stream().map(Candidate::letters).toList();
+        placeholders =
+                Words.placeholders(endpoint.route()).map(Candidate::letters).toList();
     }
 
     /** The name, whatever its case and separators. */
@@ -42,6 +46,11 @@ final class Candidate {
 
     Stream<String> context() {
         return path.context().stream();
+    }
+
+    /** How many of the path's placeholders are among a tool's arguments, each given as its {@link #letters}. */
+    long filledBy(Set<String> arguments) {
+        return placeholders.stream().filter(arguments::contains).count();
     }
 
     /** From 0 to 1, or {@link #SAME_NAME}. */

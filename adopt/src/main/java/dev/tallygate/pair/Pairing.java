@@ -16,16 +16,22 @@ import java.util.stream.Stream;
 
 /** Finds, by their names, the route that each tool stands for. */
 public final class Pairing {
+    private static final double RIVAL = 0.4;
     private static final double PLAUSIBLE = 0.47;
     private static final double CONVINCING = 0.7;
     private static final double CLEAR_LEAD = 0.04;
 
-    /** @param sure whether the names agree well, and no other route's agree as well */
+    /** @param sure whether the names agree well, and no other route suits the name as well or the arguments better */
     public record Pair(Tool tool, Endpoint endpoint, boolean sure) {}
 
-    private record Scored(Tool tool, Endpoint endpoint, double score, double lead) {
-        Pair pair() {
-            return new Pair(tool, endpoint, score >= CONVINCING && lead >= CLEAR_LEAD);
+    private record Scored(Pair pair, double score) {}
+
+    private record Match(Candidate candidate, double score) {
+        /** A tool that takes {@code order_id} may act on an order, though its name is more like another route's. */
+        boolean challenges(Match best, Set<String> arguments) {
+            return best.score - score < CLEAR_LEAD
+                    || (best.score < Candidate.SAME_NAME
+                            && candidate.filledBy(arguments) > best.candidate.filledBy(arguments));
         }
     }
 
@@ -55,8 +61,8 @@ public final class Pairing {
         Set<Endpoint> taken = new HashSet<>();
         Map<Tool, Pair> pairs = new HashMap<>();
         for (Scored scored : bestFirst) {
-            if (taken.add(scored.endpoint()) || scored.pair().sure()) {
-                pairs.put(scored.tool(), scored.pair());
+            if (taken.add(scored.pair().endpoint()) || scored.pair().sure()) {
+                pairs.put(scored.pair().tool(), scored.pair());
             }
         }
         return pairs;
@@ -75,23 +81,21 @@ public final class Pairing {
 
     private Optional<Scored> best(Tool tool, Phrase said) {
         String letters = Candidate.letters(tool.name());
-        List<Candidate> candidates = Stream.concat(said.nouns().stream().sorted(), Stream.of(letters))
+        List<Match> bestFirst = Stream.concat(said.nouns().stream().sorted(), Stream.of(letters))
                 .flatMap(key -> byKey.getOrDefault(key, List.of()).stream())
                 .distinct()
+                .map(candidate -> new Match(candidate, candidate.score(tool, said, letters)))
+                .filter(match -> match.score() >= RIVAL)
+                .sorted(Comparator.comparingDouble(Match::score).reversed())
                 .toList();
-        Endpoint best = null;
-        double first = 0;
-        double second = 0;
-        for (Candidate candidate : candidates) {
-            double score = candidate.score(tool, said, letters);
-            second = Math.max(second, Math.min(first, score));
-            if (score > first) {
-                first = score;
-                best = candidate.endpoint();
-            }
+        if (bestFirst.isEmpty() || bestFirst.get(0).score() < PLAUSIBLE) {
+            return Optional.empty();
         }
-        return best == null || first < PLAUSIBLE
-                ? Optional.empty()
-                : Optional.of(new Scored(tool, best, first, first - second));
+        Match best = bestFirst.get(0);
+        Set<String> arguments =
+                tool.arguments().stream().map(Candidate::letters).collect(Collectors.toSet());
+        boolean sure = best.score() >= CONVINCING
+                && bestFirst.stream().skip(1).noneMatch(rival -> rival.challenges(best, arguments));
+        return Optional.of(new Scored(new Pair(tool, best.candidate().endpoint(), sure), best.score()));
     }
 }

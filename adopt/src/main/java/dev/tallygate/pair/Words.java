@@ -5,7 +5,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The English words in names and paths. */
 public final class Words {
@@ -81,6 +83,10 @@ public final class Words {
                 .map(Words::in)
                 .filter(words -> !words.isEmpty())
                 .toList();
+    }
+
+    static Stream<String> placeholders(Route route) {
+        return PLACEHOLDER.matcher(route.path()).results().map(MatchResult::group);
     }
 
     /** Each in the singular. */

@@ -7,6 +7,7 @@ import dev.tallygate.survey.Endpoint;
 import dev.tallygate.survey.Tool;
 import dev.tallygate.survey.Tool.Effect;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -51,6 +52,16 @@ class PairingTest {
     @Test
     void aToolThatWritesIsNeverPairedWithARead() {
         assertThat(routeOf(new Tool("who_am_i", Effect.WRITES))).isEqualTo("none");
+    }
+
+    @Test
+    void aPairIsAGuessWhenTheToolsArgumentsSuitAnotherRouteBetter() {
+        List<Endpoint> api = List.of(endpoint("PATCH /orders/{order_id}"), endpoint("PUT /order-types/{type_id}"));
+        Tool ofType = new Tool("update_order_type", Effect.WRITES, Set.of("typeId", "name"));
+        Tool ofOrder = new Tool("update_order_type", Effect.WRITES, Set.of("orderId", "type"));
+
+        assertThat(Pairing.of(List.of(ofType), api).values()).singleElement().matches(Pairing.Pair::sure);
+        assertThat(Pairing.of(List.of(ofOrder), api).values()).singleElement().matches(pair -> !pair.sure());
     }
 
     @Test
