@@ -14,7 +14,8 @@ final class LogReader {
     private static final int UNREADABLE_SHOWN = 5;
     private static final int CHARACTERS_SHOWN = 80;
     // What `tallygate run` prints ahead of a decision log on standard output.
-    private static final List<String> GREETINGS = List.of("Listening on http", "Admin API and dashboard on http");
+    private static final List<String> GREETINGS =
+            List.of("Listening on http", "Deciding only, ", "Admin API and dashboard on http");
 
     private final Lines lines;
     private final DecisionLines decisions;

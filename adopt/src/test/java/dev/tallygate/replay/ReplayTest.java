@@ -262,7 +262,7 @@ class ReplayTest {
 
     @Test
     void aLogWithNoRequestsIsAnError() {
-        assertThatThrownBy(() -> replay(BY_ADDRESS, "Listening on http://127.0.0.1:8080\n"))
+        assertThatThrownBy(() -> replay(BY_ADDRESS, "Listening on http://127.0.0.1:8080\nDeciding only, since\n"))
                 .hasMessageContaining("holds no requests");
     }
 

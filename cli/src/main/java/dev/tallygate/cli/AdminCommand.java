@@ -43,7 +43,7 @@ abstract class AdminCommand implements Callable<Integer> {
         } else {
             show(answer, out);
         }
-        out.flush();
+        Output.finish(out);
         return ExitCode.OK;
     }
 

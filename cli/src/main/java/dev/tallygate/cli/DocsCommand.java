@@ -25,6 +25,6 @@ final class DocsCommand implements Runnable {
     public void run() {
         PrintWriter out = spec.commandLine().getOut();
         out.print(PublicPage.write(policyFile.load(), language));
-        out.flush();
+        Output.finish(out);
     }
 }

@@ -19,7 +19,6 @@ import dev.tallygate.store.Stage;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -102,9 +101,7 @@ final class ExplainCommand implements Runnable {
     }
 
     private static String describe(Caller caller) {
-        return new TreeMap<>(caller.attributes())
-                        .entrySet().stream().map(Object::toString).collect(Collectors.joining(" "))
-                + (caller.identified() ? "" : ", with no credential");
+        return Pairs.text(caller.attributes()) + (caller.identified() ? "" : ", with no credential");
     }
 
     private static Table spends(List<Spend> spends) {

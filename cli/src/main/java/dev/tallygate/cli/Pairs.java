@@ -3,10 +3,12 @@ package dev.tallygate.cli;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;
 
-/** Reads NAME=VALUE arguments. */
+/** Reads and writes NAME=VALUE arguments. */
 final class Pairs {
     private Pairs() {}
 
@@ -22,5 +24,10 @@ final class Pairs {
             }
         }
         return pairs;
+    }
+
+    /** In the order of their names. */
+    static String text(Map<String, String> pairs) {
+        return new TreeMap<>(pairs).entrySet().stream().map(Object::toString).collect(Collectors.joining(" "));
     }
 }

@@ -10,8 +10,7 @@ import java.io.InputStream;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.LinkedHashMap;
-import java.util.Map;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.zip.ZipException;
 import org.jspecify.annotations.Nullable;
@@ -46,7 +45,7 @@ final class ReplayCommand implements Callable<Integer> {
             split = ",",
             paramLabel = "ATTRIBUTE=VALUE",
             description = "What to assume of callers where the log is silent, such as plan=pro.")
-    private Map<String, String> attributes = new LinkedHashMap<>();
+    private List<String> attributes = List.of();
 
     @Option(
             names = "--tool",
@@ -59,20 +58,21 @@ final class ReplayCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        Report report = replay(policyFile.load());
+        Assumptions assumptions = new Assumptions(Pairs.parse(attributes, "plan=pro", spec), tool);
+        Report report = replay(policyFile.load(), assumptions);
         PrintWriter out = spec.commandLine().getOut();
         if (json) {
             ReplayView.printJson(report, out);
         } else {
             ReplayView.print(report, out);
         }
-        out.flush();
+        Output.finish(out);
         return ExitCode.OK;
     }
 
-    private Report replay(Policy policy) throws IOException {
+    private Report replay(Policy policy, Assumptions assumptions) throws IOException {
         try (InputStream in = open()) {
-            return Replay.run(policy, in, new Assumptions(attributes, tool));
+            return Replay.run(policy, in, assumptions);
         } catch (EOFException | ZipException e) {
             throw new IOException(log + ": the gzip data is damaged or cut short", e);
         } catch (IllegalArgumentException e) {

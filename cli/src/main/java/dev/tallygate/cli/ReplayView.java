@@ -88,9 +88,7 @@ final class ReplayView {
     }
 
     private static String pairs(Map<String, String> caller) {
-        return caller.isEmpty()
-                ? "-"
-                : caller.entrySet().stream().map(Object::toString).collect(Collectors.joining(" "));
+        return caller.isEmpty() ? "-" : Pairs.text(caller);
     }
 
     private static String number(long count) {

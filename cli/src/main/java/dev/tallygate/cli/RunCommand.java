@@ -4,6 +4,7 @@ import dev.tallygate.gateway.Gateway;
 import dev.tallygate.policy.AdminSettings;
 import dev.tallygate.policy.Policy;
 import io.netty.util.NetUtil;
+import java.io.PrintWriter;
 import java.net.InetSocketAddress;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -33,28 +34,26 @@ final class RunCommand implements Callable<Integer> {
         Gateway gateway = Gateway.builder(policy).start();
         shutdown.catchSignals();
         Hangup.onSignal(gateway::requestReload);
-        String address = NetUtil.toSocketAddressString(
-                policy.listen().getHostString(), gateway.address().getPort());
+        greet(policy, gateway, spec.commandLine().getOut());
+        shutdown.awaitRequest();
+        gateway.drain();
+        return ExitCode.OK;
+    }
+
+    private static void greet(Policy policy, Gateway gateway, PrintWriter out) {
         if (policy.onlyDecides()) {
-            spec.commandLine()
-                    .getOut()
-                    .printf("Deciding only, since the policy has no upstream (%s)%n", gateway.transport());
+            out.printf("Deciding only, since the policy has no upstream (%s)%n", gateway.transport());
         } else {
-            spec.commandLine()
-                    .getOut()
-                    .printf(
-                            "Listening on %s://%s, forwarding to %s (%s)%n",
-                            policy.tls() == null ? "http" : "https", address, policy.upstream(), gateway.transport());
+            String address = NetUtil.toSocketAddressString(
+                    policy.listen().getHostString(), gateway.address().getPort());
+            out.printf(
+                    "Listening on %s://%s, forwarding to %s (%s)%n",
+                    policy.tls() == null ? "http" : "https", address, policy.upstream(), gateway.transport());
         }
         AdminSettings admin = policy.admin();
         InetSocketAddress adminAddress = gateway.adminAddress();
         if (admin != null && adminAddress != null) {
-            spec.commandLine()
-                    .getOut()
-                    .printf("Admin API and dashboard on %s%n", AdminOptions.urlOf(admin, adminAddress.getPort()));
+            out.printf("Admin API and dashboard on %s%n", AdminOptions.urlOf(admin, adminAddress.getPort()));
         }
-        shutdown.awaitRequest();
-        gateway.drain();
-        return ExitCode.OK;
     }
 }

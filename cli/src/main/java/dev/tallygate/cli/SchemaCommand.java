@@ -1,6 +1,7 @@
 package dev.tallygate.cli;
 
 import dev.tallygate.schema.PolicySchema;
+import java.io.PrintWriter;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Spec;
@@ -13,6 +14,8 @@ final class SchemaCommand implements Runnable {
 
     @Override
     public void run() {
-        spec.commandLine().getOut().println(PolicySchema.text().strip());
+        PrintWriter out = spec.commandLine().getOut();
+        out.println(PolicySchema.text().strip());
+        Output.finish(out);
     }
 }

@@ -38,6 +38,20 @@ class DescribingCommandsTest {
     }
 
     @Test
+    void outputThatCannotBeWrittenIsAFailure() {
+        PrintWriter closed = new PrintWriter(new StringWriter());
+        closed.close();
+        StringWriter complaint = new StringWriter();
+
+        assertThat(Main.commandLine(new Shutdown())
+                        .setOut(closed)
+                        .setErr(new PrintWriter(complaint, true))
+                        .execute("schema"))
+                .isOne();
+        assertThat(complaint.toString()).contains("could not be written").hasLineCount(1);
+    }
+
+    @Test
     void explainPrintsEachLimitAndItsOrigin() {
         assertThat(tallygate("explain", policy, "--as", "plan=pro,org=org-a", "--tool", "orders_create"))
                 .isZero();
