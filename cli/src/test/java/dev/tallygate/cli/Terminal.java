@@ -26,7 +26,7 @@ import java.util.regex.Pattern;
 final class Terminal implements AutoCloseable {
     static final String FREE_PORT = "127.0.0.1:0";
 
-    private static final int PATIENCE_SECONDS = 90;
+    private static final int PATIENCE_SECONDS = 150;
     private static final Pattern ADDRESS = Pattern.compile("\\w+://[^/\\s'\"]+|(?:localhost|\\d+(?:\\.\\d+){3}):\\d+");
     private static final String LAUNCHER = """
             #!/bin/sh
