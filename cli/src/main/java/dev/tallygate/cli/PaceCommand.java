@@ -7,9 +7,11 @@ import dev.tallygate.pace.Pacer;
 import dev.tallygate.stdio.Bridge;
 import dev.tallygate.survey.WebUrls;
 import io.netty.util.NetUtil;
-import java.io.BufferedReader;
 import java.io.Console;
-import java.io.InputStreamReader;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.net.URI;
 import java.time.Duration;
@@ -49,7 +51,7 @@ final class PaceCommand implements Callable<Integer> {
     @Option(
             names = "--max-wait",
             paramLabel = "DURATION",
-            description = "The longest that one call waits before it is refused. Default: 60s.")
+            description = "The longest that one call waits before it is refused. Default: 50s.")
     private @Nullable String maxWait;
 
     @Option(names = "--config", description = "Print the entry for a host's config and exit, as on a terminal.")
@@ -99,11 +101,12 @@ final class PaceCommand implements Callable<Integer> {
     private void serveStdio(Pacer.Builder pacing, URI server) throws InterruptedException {
         List<Map.Entry<String, String>> added = headers.resolve();
         String target = server.getRawPath() + (server.getRawQuery() == null ? "" : "?" + server.getRawQuery());
-        PrintWriter host = out();
+        PrintStream host = new PrintStream(new FileOutputStream(FileDescriptor.out), false, UTF_8);
         // Whatever a library prints must not be taken for a message.
         System.setOut(System.err);
         try (Pacer pacer = pacing.start();
-                Bridge bridge = new Bridge(URI.create(originOf(pacer) + target), added, host::println)) {
+                Bridge bridge =
+                        new Bridge(URI.create(originOf(pacer) + target), added, line -> writeLine(host, line))) {
             shutdown.catchSignals();
             Thread input = new Thread(() -> readInput(bridge), "tallygate-stdin");
             input.setDaemon(true);
@@ -114,12 +117,21 @@ final class PaceCommand implements Callable<Integer> {
 
     private void readInput(Bridge bridge) {
         try {
-            new BufferedReader(new InputStreamReader(System.in, UTF_8)).lines().forEach(bridge::send);
+            bridge.sendAll(System.in);
             bridge.answered()
                     .completeOnTimeout(null, PATIENCE_AFTER_INPUT.toSeconds(), TimeUnit.SECONDS)
                     .join();
+        } catch (IOException e) {
+            spec.commandLine().getErr().println("Standard input cannot be read: " + e.getMessage());
         } finally {
             shutdown.request();
+        }
+    }
+
+    private static void writeLine(PrintStream host, byte[] line) {
+        synchronized (host) {
+            host.writeBytes(line);
+            host.write('\n');
         }
     }
 

@@ -12,6 +12,7 @@ import dev.tallygate.mcp.Message;
 import dev.tallygate.mcp.MessageId;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -43,6 +44,7 @@ public final class AnswersFuzzer {
         List<byte[]> pieces = cut(body, 1 + (input[0] & 15));
         List<String> events = eventsByLine(body);
         assertThat(events(pieces)).isEqualTo(events);
+        assertResumesAsReadByLine(pieces, body);
         for (boolean isStream : List.of(false, true)) {
             byte[] spliced = splice(pieces, isStream);
             assertThat(text(spliced).replace("," + ITEM, "").replace(ITEM, "")).isEqualTo(text(body));
@@ -107,6 +109,29 @@ public final class AnswersFuzzer {
             }
         }
         return events;
+    }
+
+    private static void assertResumesAsReadByLine(List<byte[]> pieces, byte[] body) {
+        EventStream stream = new EventStream(data -> {}, () -> {});
+        pieces.forEach(piece -> stream.feed(ByteBuffer.wrap(piece)));
+        String id = null;
+        String lastId = null;
+        Duration retry = null;
+        String text = text(body);
+        String wholeLines = text.substring(0, Math.max(text.lastIndexOf('\r'), text.lastIndexOf('\n')) + 1);
+        for (String line : wholeLines.lines().toList()) {
+            String[] field = line.split(": ?", 2);
+            String value = field.length == 2 ? field[1] : "";
+            if (line.isEmpty()) {
+                lastId = id;
+            } else if (field[0].equals("id")) {
+                id = value.isEmpty() ? null : value;
+            } else if (field[0].equals("retry") && value.matches("\\d{1,9}")) {
+                retry = Duration.ofMillis(Long.parseLong(value));
+            }
+        }
+        assertThat(stream.lastId()).isEqualTo(lastId);
+        assertThat(stream.retry()).isEqualTo(retry);
     }
 
     private static boolean isJson(String document) {

@@ -1,6 +1,5 @@
 package dev.tallygate.pace;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
@@ -10,6 +9,9 @@ import dev.tallygate.mcp.Message;
 import dev.tallygate.mcp.SseTransport;
 import dev.tallygate.policy.Bounds;
 import dev.tallygate.refusal.BadInputException;
+import dev.tallygate.text.Text;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpMethod;
@@ -35,6 +37,7 @@ import org.jspecify.annotations.Nullable;
 record Call(
         UUID caller, UUID operation, UUID session, @Nullable Envelope envelope, boolean takesAnswerInBand) {
     private static final EnvelopeScanner SCANNER = new EnvelopeScanner(Bounds.DEFAULT);
+    private static final byte[] JSON_RPC = "\"jsonrpc\"".getBytes(UTF_8);
     private static final Pattern CREDENTIAL_HEADER =
             Pattern.compile("authorization|.*(api|auth|access|subscription)[-_]?(key|token)", Pattern.CASE_INSENSITIVE);
     // A number, or a longer word with a digit in it. A version such as v1 is neither.
@@ -66,6 +69,16 @@ record Call(
         return messages().stream().anyMatch(message -> message.tool() != null);
     }
 
+    /** For the log. It names no path, which could hold a secret. */
+    String description() {
+        return messages().stream()
+                .map(Message::tool)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .map(tool -> "a call of " + Text.quote(tool))
+                .orElse(envelope == null ? "a REST request" : "an MCP message");
+    }
+
     /** Whether it is only notifications and responses that finish earlier work. */
     boolean onlyFinishes() {
         return envelope != null && messages().stream().allMatch(message -> message.kind() == Message.Kind.FINISHING);
@@ -89,7 +102,8 @@ record Call(
     /** What cannot be read as MCP is paced by its route, and left for the server to judge. */
     private static @Nullable Envelope envelope(byte[] body) {
         try {
-            return new String(body, ISO_8859_1).contains("\"jsonrpc\"") ? SCANNER.scan(body, body.length) : null;
+            boolean mayBeMcp = ByteBufUtil.indexOf(Unpooled.wrappedBuffer(JSON_RPC), Unpooled.wrappedBuffer(body)) >= 0;
+            return mayBeMcp ? SCANNER.scan(body, body.length) : null;
         } catch (BadInputException e) {
             return null;
         }

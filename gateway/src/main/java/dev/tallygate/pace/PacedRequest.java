@@ -29,14 +29,16 @@ final class PacedRequest implements ExchangeHandler, RefusalScreen.Listener {
 
     private final Exchange exchange;
     private final Upstream upstream;
+    private final String serverName;
     private final Schedule schedule;
     private final KeptBody body;
     private @Nullable Turn turn;
     private @Nullable CompletableFuture<Outcome> retry;
 
-    PacedRequest(Exchange exchange, Upstream upstream, Schedule schedule, BodyRoom room) {
+    PacedRequest(Exchange exchange, Upstream upstream, String serverName, Schedule schedule, BodyRoom room) {
         this.exchange = exchange;
         this.upstream = upstream;
+        this.serverName = serverName;
         this.schedule = schedule;
         this.body = new KeptBody(exchange, room, this::classify, this::stream);
     }
@@ -134,7 +136,18 @@ final class PacedRequest implements ExchangeHandler, RefusalScreen.Listener {
 
     @Override
     public void fail(Refusal refusal) {
-        respond(refusal.code().status(), refusal, RefusalBodies.body(BodyForm.Fixed.STANDARD, refusal));
+        Refusal told = switch (refusal.code()) {
+            case UPSTREAM_UNAVAILABLE ->
+                adding(refusal, "It is " + serverName + ", and the log of tallygate pace says why.");
+            case UPSTREAM_TIMEOUT -> adding(refusal, "It is " + serverName + ".");
+            default -> refusal;
+        };
+        respond(told.code().status(), told, RefusalBodies.body(BodyForm.Fixed.STANDARD, told));
+    }
+
+    /** A gateway keeps its upstream's name from callers, but here the caller chose it. */
+    private static Refusal adding(Refusal refusal, String sentence) {
+        return new Refusal(refusal.code(), refusal.message() + " " + sentence);
     }
 
     private void respond(int status, Refusal refusal, byte[] json) {

@@ -17,8 +17,8 @@ import java.util.function.LongSupplier;
 
 /** A local endpoint that forwards every path to one origin, and waits out its refusals on the client's behalf. */
 public final class Pacer implements AutoCloseable {
-    private static final Duration DEFAULT_MAX_WAIT = Duration.ofSeconds(60);
-
+    // The official TypeScript client gives up after 60 seconds, and a call that has waited must still have time to run.
+    private static final Duration DEFAULT_MAX_WAIT = Duration.ofSeconds(50);
     private static final int HEADER_BYTES = 64 << 10;
 
     private final Schedule schedule;
@@ -37,9 +37,10 @@ public final class Pacer implements AutoCloseable {
                 null,
                 null);
         Upstream upstream = new Upstream(builder.origin, null);
+        String name = builder.origin.getScheme() + "://" + builder.origin.getRawAuthority();
         BodyRoom room = new BodyRoom();
-        schedule = new Schedule(builder.maxWait, builder.ticker);
-        server = new ProxyServer(settings, exchange -> new PacedRequest(exchange, upstream, schedule, room));
+        schedule = new Schedule(builder.maxWait, builder.ticker, PauseLog::write);
+        server = new ProxyServer(settings, exchange -> new PacedRequest(exchange, upstream, name, schedule, room));
     }
 
     /** @param origin an http or https URL, of which only the scheme, host and port matter */
@@ -68,9 +69,7 @@ public final class Pacer implements AutoCloseable {
     public static final class Builder {
         private final URI origin;
         private InetSocketAddress listen = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
-
         private Duration maxWait = DEFAULT_MAX_WAIT;
-
         private LongSupplier ticker = System::nanoTime;
 
         private Builder(URI origin) {

@@ -1,15 +1,15 @@
 package dev.tallygate.pace;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.tallygate.json.LenientJson;
 import dev.tallygate.refusal.ErrorCode;
 import dev.tallygate.wire.Additions;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.node.MissingNode;
 
 /** Finds refusals in JSON: in Tallygate's forms, and in the barer ones of other servers. */
 final class RefusalReader {
@@ -21,27 +21,17 @@ final class RefusalReader {
 
     private RefusalReader() {}
 
-    /** The missing node for anything but one JSON value. */
-    static JsonNode parse(String text) {
-        try {
-            return JsonMapper.shared().readTree(text);
-        } catch (JacksonException e) {
-            return MissingNode.getInstance();
-        }
-    }
-
     /** The refusal that is the whole of a JSON-RPC response, if one is. */
     static Optional<Refused> inResponse(JsonNode response) {
         if (!response.has("result")) {
             return response.has("error") && code(response).isPresent() ? Optional.of(read(response)) : Optional.empty();
         }
         JsonNode content = response.at("/result/content");
-        JsonNode text = content.path(0).path("text");
         boolean saysNoMore = content.valueStream().skip(1).allMatch(RefusalReader::isWarning);
-        if (!response.at("/result/isError").booleanValue(false) || !saysNoMore || !text.isString()) {
+        if (!response.at("/result/isError").booleanValue(false) || !saysNoMore) {
             return Optional.empty();
         }
-        JsonNode said = parse(text.stringValue());
+        JsonNode said = jsonIn(content.path(0));
         return code(said).isPresent() || isOnlyAWait(said) ? Optional.of(read(said)) : Optional.empty();
     }
 
@@ -51,18 +41,22 @@ final class RefusalReader {
                 text(refusal, "message").or(() -> text(refusal, "detail")).orElse(Refused.UNEXPLAINED.message());
         return new Refused(
                 code(refusal).orElse(ErrorCode.RATE_LIMITED),
-                message + text(refusal, "hint").map(hint -> " " + hint).orElse(""),
+                message,
                 text(refusal, "scope").orElse(null),
                 LimitHeaders.seconds(values(refusal, RETRY_AFTER)
                         .map(value -> value.asString(""))
                         .findFirst()
-                        .orElse("")));
+                        .orElse("")),
+                text(refusal, "hint").orElse(null));
+    }
+
+    private static JsonNode jsonIn(JsonNode item) {
+        return LenientJson.read(item.path("text").stringValue("").getBytes(UTF_8));
     }
 
     /** A gateway adds one to any result, even to a refusal by the server behind it. */
     private static boolean isWarning(JsonNode item) {
-        JsonNode said = parse(item.path("text").stringValue(""));
-        return said.at("/warning/code").stringValue("").equals(Additions.WARNING_CODE);
+        return jsonIn(item).at("/warning/code").stringValue("").equals(Additions.WARNING_CODE);
     }
 
     /** Beside anything else, a wait could be advice from a tool that ran and failed. */

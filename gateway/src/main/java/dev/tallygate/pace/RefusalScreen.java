@@ -3,6 +3,7 @@ package dev.tallygate.pace;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tallygate.http.Content;
+import dev.tallygate.json.LenientJson;
 import dev.tallygate.mcp.EventStream;
 import dev.tallygate.mcp.MessageId;
 import dev.tallygate.proxy.AnswerScreen;
@@ -18,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
@@ -95,19 +97,19 @@ final class RefusalScreen implements AnswerScreen {
 
     /** A 429 is a refusal whatever its body, unless that holds the results of a batch of which some part ran. */
     private Verdict judgeStatus() {
-        String text = document.toString(UTF_8);
-        List<JsonNode> bodies = each(text);
+        List<JsonNode> bodies = gathered();
         // The results may be in the part of a list that was not read, or in an event.
         boolean unsure = events != null
                 ? mayHaveRun || seenBytes > maxBytes
-                : text.stripLeading().startsWith("[") && seenBytes > maxBytes;
+                : document.toString(UTF_8).stripLeading().startsWith("[") && seenBytes > maxBytes;
         boolean partlyRan =
                 call.messages().size() > 1 && (unsure || bodies.stream().anyMatch(RefusalScreen::ran));
         if (partlyRan) {
             return admit();
         }
-        return refuse(bodies.stream()
-                .map(body -> RefusalReader.inResponse(body).orElseGet(() -> RefusalReader.read(body)))
+        Stream<Refused> inBodies =
+                bodies.stream().map(body -> RefusalReader.inResponse(body).orElseGet(() -> RefusalReader.read(body)));
+        return refuse(Stream.concat(refusalsById.values().stream(), inBodies)
                 .reduce(Refused::longer)
                 .orElse(Refused.UNEXPLAINED));
     }
@@ -124,12 +126,9 @@ final class RefusalScreen implements AnswerScreen {
 
     /** Any message but a refusal, even one of progress, shows that the server has set to work. */
     private void endDocument() {
-        String text = document.toString(UTF_8);
+        List<JsonNode> messages = document.toString(UTF_8).isBlank() ? List.of() : gathered();
         document.reset();
-        if (text.isBlank()) {
-            return;
-        }
-        for (JsonNode message : each(text)) {
+        for (JsonNode message : messages) {
             JsonNode id = message.path("id");
             Object identity =
                     id.isNumber() || id.isString() ? new MessageId(id.asString(), id.isString()).identity() : id;
@@ -139,9 +138,8 @@ final class RefusalScreen implements AnswerScreen {
         }
     }
 
-    private static List<JsonNode> each(String text) {
-        JsonNode json = RefusalReader.parse(text);
-        return json.isArray() ? json.valueStream().toList() : List.of(json);
+    private List<JsonNode> gathered() {
+        return LenientJson.each(LenientJson.read(document.toByteArray()));
     }
 
     private Verdict admit() {

@@ -9,13 +9,23 @@ import org.jspecify.annotations.Nullable;
  *
  * @param scope null if it named none
  * @param retryAfter zero if it stated no time
+ * @param hint its advice on spending less on the operation, if any
  */
-record Refused(ErrorCode code, String message, @Nullable String scope, Duration retryAfter) {
-    static final Refused UNEXPLAINED =
-            new Refused(ErrorCode.RATE_LIMITED, "The server's rate limit has been reached.", null, Duration.ZERO);
+record Refused(
+        ErrorCode code,
+        String message,
+        @Nullable String scope,
+        Duration retryAfter,
+        @Nullable String hint) {
+    static final Refused UNEXPLAINED = spent(null, Duration.ZERO);
+
+    /** What headers say when a budget has nothing left. */
+    static Refused spent(@Nullable String scope, Duration spentFor) {
+        return new Refused(ErrorCode.RATE_LIMITED, "The server's rate limit has been reached.", scope, spentFor, null);
+    }
 
     Refused waitingAtLeast(Duration least) {
-        return least.compareTo(retryAfter) > 0 ? new Refused(code, message, scope, least) : this;
+        return least.compareTo(retryAfter) > 0 ? new Refused(code, message, scope, least, hint) : this;
     }
 
     Refused longer(Refused other) {

@@ -2,15 +2,17 @@ package dev.tallygate.pace;
 
 import static java.util.Comparator.comparingLong;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
-import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.tallygate.pace.LimitHeaders.Budget;
 import dev.tallygate.pace.Turn.Outcome;
 import dev.tallygate.refusal.ErrorCode;
 import dev.tallygate.refusal.Refusal;
+import dev.tallygate.text.Text;
 import dev.tallygate.threads.Threads;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
@@ -18,6 +20,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -27,9 +30,12 @@ final class Schedule implements AutoCloseable {
     private static final int MOST_WAITING = 1024;
     private static final long TICK_MILLIS = 10;
     private static final Duration LONGEST_WAIT = Duration.ofDays(365);
+    private static final Comparator<Scope> LAST_TO_OPEN =
+            comparingLong(Scope::opensAt).thenComparing(scope -> scope.reason().scope() != null);
 
     private final long maxWaitNanos;
     private final LongSupplier ticker;
+    private final Consumer<String> log;
     private final long began;
     private final ScheduledExecutorService timer = Threads.scheduler("tallygate-pace");
     private final Scopes scopes = new Scopes();
@@ -38,9 +44,11 @@ final class Schedule implements AutoCloseable {
     private long arrivals;
     private boolean tickDue;
 
-    Schedule(Duration maxWait, LongSupplier ticker) {
+    /** @param log takes a line for each pause that holds a request, and must not block */
+    Schedule(Duration maxWait, LongSupplier ticker, Consumer<String> log) {
         this.maxWaitNanos = (maxWait.compareTo(LONGEST_WAIT) > 0 ? LONGEST_WAIT : maxWait).toNanos();
         this.ticker = ticker;
+        this.log = log;
         this.began = ticker.getAsLong();
     }
 
@@ -158,19 +166,41 @@ final class Schedule implements AutoCloseable {
             turn.hasWaited = true;
             turn.deadline = now + maxWaitNanos;
         }
-        return closed.stream()
+        Scope hopeless = closed.stream()
                 .filter(scope -> !hasRoom || scope.outlasts(turn.deadline, now))
-                .max(comparingLong(Scope::opensAt)
-                        .thenComparing(scope -> scope.reason().scope() != null))
-                .map(scope -> giveUp(scope, now))
+                .max(LAST_TO_OPEN)
                 .orElse(null);
+        if (hopeless == null) {
+            logPause(turn.call, closed, now);
+            return null;
+        }
+        if (hasRoom && scopes.asksForHint(turn.call)) {
+            turn.sentAt = now;
+            return new Turn.Send();
+        }
+        return giveUp(turn.call, hopeless, now);
     }
 
-    private static Outcome giveUp(Scope scope, long now) {
+    /** A pause is often of two scopes, one of them with no name, and gets one line. */
+    private void logPause(Call call, List<Scope> closed, long now) {
+        boolean due = false;
+        for (Scope scope : closed) {
+            due |= scope.takeLogLine(now);
+        }
+        if (due) {
+            Scope last = Collections.max(closed, LAST_TO_OPEN);
+            String name = last.reason().scope();
+            log.accept("Waiting " + last.secondsLeft(now) + " s to send " + call.description() + ": "
+                    + last.reason().code() + (name == null ? "" : " in the scope " + Text.quote(name)) + ".");
+        }
+    }
+
+    private Outcome giveUp(Call call, Scope scope, long now) {
         Refused reason = scope.reason();
-        long seconds = Math.max(1, NANOSECONDS.toSeconds(scope.opensAt() - now - 1) + 1);
+        long seconds = scope.secondsLeft(now);
         String message = reason.message() + " The request did not run. Try again in " + seconds + " s.";
-        return new Turn.GiveUp(new Refusal(reason.code(), message, reason.scope(), seconds, true));
+        return new Turn.GiveUp(
+                new Refusal(reason.code(), message, reason.scope(), seconds, true).withHint(scopes.hintFor(call)));
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Each tick asks for the next.

@@ -1,6 +1,7 @@
 package dev.tallygate.pace;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.util.HashSet;
@@ -24,6 +25,7 @@ final class Scope {
     private final Set<Turn> underWay = new HashSet<>();
     private Refused reason = Refused.UNEXPLAINED;
     private boolean everPaused;
+    private boolean logged;
     private long statedAt;
     private long statedUntil;
     private long pausedUntil;
@@ -48,6 +50,7 @@ final class Scope {
     }
 
     private void pause(long until, long now, Refused why) {
+        logged &= isPaused(now);
         long jitter = ThreadLocalRandom.current().nextLong((until - now) / JITTER_DIVISOR + 1);
         pausedUntil = Math.max(pausedUntil, until + jitter);
         reason = until >= statedUntil ? why : reason;
@@ -66,6 +69,13 @@ final class Scope {
 
     boolean isPaused(long now) {
         return now < pausedUntil;
+    }
+
+    /** True once in each pause. */
+    boolean takeLogLine(long now) {
+        boolean due = isPaused(now) && !logged;
+        logged |= due;
+        return due;
     }
 
     /** Whether there is no hope of it opening by the deadline. Jitter alone never takes a request past that. */
@@ -95,6 +105,11 @@ final class Scope {
 
     Refused reason() {
         return reason;
+    }
+
+    /** Rounded up, and at least one. */
+    long secondsLeft(long now) {
+        return Math.max(1, NANOSECONDS.toSeconds(opensAt() - now - 1) + 1);
     }
 
     long opensAt() {

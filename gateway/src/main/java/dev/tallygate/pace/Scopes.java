@@ -15,13 +15,35 @@ final class Scopes {
     private static final long USUAL_ANSWER_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final Recent<UUID, Scope> scopes = new Recent<>(MOST_REMEMBERED, key -> new Scope());
-    private final Recent<UUID, Recent<UUID, Scope>> spentByOperation =
-            new Recent<>(MOST_REMEMBERED, operation -> new Recent<>(MOST_PER_OPERATION, scopes::get));
+    private final Recent<UUID, Operation> operations = new Recent<>(MOST_REMEMBERED, key -> new Operation());
+
+    /** What is known of one caller's tool or route. */
+    private final class Operation {
+        final Recent<UUID, Scope> spends = new Recent<>(MOST_PER_OPERATION, scopes::get);
+        boolean askedForHint;
+
+        @Nullable
+        String hint;
+    }
 
     List<Scope> spentBy(Call call) {
         List<Scope> spent = new ArrayList<>();
-        spentByOperation.get(call.operation()).values().forEach(spent::add);
+        operationOf(call).spends.values().forEach(spent::add);
         return spent;
+    }
+
+    /** From the operation's own last refusal, since others that spend the same scope have other hints. */
+    @Nullable
+    String hintFor(Call call) {
+        return operationOf(call).hint;
+    }
+
+    /** True once for a tool that the server has yet to refuse: only a refusal carries the hint that a model needs. */
+    boolean asksForHint(Call call) {
+        Operation operation = operationOf(call);
+        boolean asks = call.callsTool() && !operation.askedForHint;
+        operation.askedForHint = true;
+        return asks;
     }
 
     void admitted(Turn turn, List<Budget> budgets, long now) {
@@ -36,6 +58,9 @@ final class Scopes {
 
     /** The refusal's own time goes before any in the headers, which serve if it has none. */
     void refused(Call call, Refused refusal, List<Budget> budgets, long now) {
+        Operation operation = operationOf(call);
+        operation.askedForHint = true;
+        operation.hint = refusal.hint();
         Duration stated = refusal.retryAfter();
         for (Budget budget : budgets) {
             boolean overruled = !stated.isZero() && stated.compareTo(budget.spentFor()) < 0;
@@ -49,15 +74,17 @@ final class Scopes {
     }
 
     private void note(Call call, Budget budget, Duration spentFor, long readAt, long now) {
-        Scope scope = learn(call, budget.scope());
-        Refused spent =
-                new Refused(Refused.UNEXPLAINED.code(), Refused.UNEXPLAINED.message(), budget.scope(), spentFor);
-        scope.pauseUntil(readAt + spentFor.toNanos(), now, spent);
+        learn(call, budget.scope())
+                .pauseUntil(readAt + spentFor.toNanos(), now, Refused.spent(budget.scope(), spentFor));
     }
 
     /** A limit with no name is taken to be the operation's own. */
     private Scope learn(Call call, @Nullable String name) {
         UUID key = name == null ? call.operation() : Call.digest(call.caller() + name);
-        return spentByOperation.get(call.operation()).get(key);
+        return operationOf(call).spends.get(key);
+    }
+
+    private Operation operationOf(Call call) {
+        return operations.get(call.operation());
     }
 }

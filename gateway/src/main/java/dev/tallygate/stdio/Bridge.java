@@ -2,6 +2,13 @@ package dev.tallygate.stdio;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import dev.tallygate.threads.Threads;
+import java.io.BufferedInputStream;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.SequenceInputStream;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
@@ -13,20 +20,31 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import tools.jackson.databind.JsonNode;
 
 /**
  * Sends each line of an MCP host to a Streamable HTTP endpoint, and gives the host each message that comes back as a
  * line. Every message has a thread of its own, and waits for nothing but the handshake. Thread-safe.
  */
 public final class Bridge implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Bridge.class);
     private static final Duration PATIENCE_WITH_DELETE = Duration.ofSeconds(2);
+
+    // As much as the pacer keeps, and so can send again.
+    private static final int MAX_LINE_MEBIBYTES = 4;
+    private static final int MAX_OPEN_MEBIBYTES = 16;
+    // More than the pacer lets wait, so that polls flow beside a full line.
+    private static final int MOST_OPEN = 1280;
 
     private record Open(Message message, CompletableFuture<?> ended) {}
 
-    private final Executor threads = Executors.newCachedThreadPool(Bridge::daemon);
+    private final Executor threads = Executors.newCachedThreadPool(Threads.named("tallygate-stdio"));
     private final Map<Transfer, Open> open = new ConcurrentHashMap<>();
+    private final AnswerRoom room = new AnswerRoom();
     private final Endpoint endpoint;
-    private final Consumer<String> host;
+    private final Consumer<byte[]> host;
     private CompletableFuture<?> handshake = completedFuture(true);
     private @Nullable Message initialize;
     private @Nullable Message initialized;
@@ -38,25 +56,80 @@ public final class Bridge implements AutoCloseable {
      * @param headers added to every request
      * @param host takes whole lines without their line break, from many threads at once
      */
-    public Bridge(URI url, List<Map.Entry<String, String>> headers, Consumer<String> host) {
+    public Bridge(URI url, List<Map.Entry<String, String>> headers, Consumer<byte[]> host) {
         this.endpoint = new Endpoint(url, headers);
         this.host = host;
     }
 
-    /** Returns without waiting for the server. */
-    public synchronized void send(String line) {
-        if (line.isBlank() || closed) {
+    /** Sends each line until the input ends, without waiting for the server. */
+    public void sendAll(InputStream input) throws IOException {
+        BufferedInputStream lines = new BufferedInputStream(input);
+        Line line;
+        do {
+            line = new Line(lines);
+            send(line);
+        } while (!line.isLast());
+    }
+
+    /** Refusals are written outside the lock, since the host may be slow to read them. */
+    private void send(Line line) throws IOException {
+        byte[] start = line.start((MAX_LINE_MEBIBYTES << 20) + 1);
+        if (!line.hasEnded()) {
+            Message skimmed = Message.skim(new SequenceInputStream(new ByteArrayInputStream(start), line));
+            line.transferTo(OutputStream.nullOutputStream());
+            refuse(skimmed, Errors.lineTooLarge(MAX_LINE_MEBIBYTES));
             return;
         }
-        Message message = Message.parse(line.replaceFirst("^\\uFEFF", ""));
-        if (!message.isJsonRpc()) {
+        Message message = Message.parse(start);
+        if (message.bytes.length == 0) {
+            return;
+        }
+        if (!message.isJsonRpc) {
             host.accept(Errors.responseToUnreadable(message));
+        } else if (hasRoomFor(message)) {
+            dispatch(message);
+        } else {
+            refuse(message, Errors.tooMuchOpen(MOST_OPEN, MAX_OPEN_MEBIBYTES));
+        }
+    }
+
+    /** Requests are counted apart from other messages, which may be what they are waiting for. */
+    private boolean hasRoomFor(Message message) {
+        List<Message> others = open.values().stream().map(Open::message).toList();
+        long alike = others.stream()
+                .filter(other -> other.isRequest() == message.isRequest())
+                .count();
+        long bytes = roomOf(message) + others.stream().mapToLong(Bridge::roomOf).sum();
+        return alike < MOST_OPEN && bytes <= MAX_OPEN_MEBIBYTES << 20;
+    }
+
+    private static long roomOf(Message message) {
+        return message.bytes.length > Message.SMALL_BYTES ? message.bytes.length : 0;
+    }
+
+    /** The error goes to whoever is waiting: the host for a request, and the server for a response. */
+    private void refuse(Message message, JsonNode error) {
+        if (message.isRequest()) {
+            host.accept(Errors.responses(message.requestIds, error, message.isBatch));
             return;
         }
-        if (!message.requestIds().isEmpty()) {
-            cancelsByHangingUp = message.revision() != null;
+        LOG.warn("{}", error.path("message").asString());
+        if (!message.responseIds.isEmpty()) {
+            Message failure = Message.parse(Errors.responses(message.responseIds, error, message.isBatch));
+            if (hasRoomFor(failure)) {
+                dispatch(failure);
+            }
         }
-        switch (message.method()) {
+    }
+
+    private synchronized void dispatch(Message message) {
+        if (closed) {
+            return;
+        }
+        if (message.isRequest()) {
+            cancelsByHangingUp = message.revision != null;
+        }
+        switch (message.method) {
             case "initialize" -> initialize(message, host);
             case "notifications/initialized" -> finishHandshake(message);
             case "notifications/cancelled" -> cancel(message);
@@ -67,7 +140,7 @@ public final class Bridge implements AutoCloseable {
     /** Completes once all that has been sent so far is answered, except for subscriptions, which never are. */
     public CompletableFuture<Void> answered() {
         return CompletableFuture.allOf(open.values().stream()
-                .filter(each -> !each.message().method().equals("subscriptions/listen"))
+                .filter(each -> !each.message().method.equals("subscriptions/listen"))
                 .map(Open::ended)
                 .toArray(CompletableFuture<?>[]::new));
     }
@@ -89,7 +162,7 @@ public final class Bridge implements AutoCloseable {
         }
     }
 
-    private void initialize(Message message, Consumer<String> recipient) {
+    private void initialize(Message message, Consumer<byte[]> recipient) {
         initialize = message;
         stopListening();
         handshake = start(message, recipient);
@@ -98,11 +171,11 @@ public final class Bridge implements AutoCloseable {
     private void finishHandshake(Message message) {
         initialized = message;
         stopListening();
-        Transfer stream = new Transfer(endpoint, host);
+        Transfer stream = new Transfer(endpoint, room, host, message);
         getStream = stream;
         handshake = start(message, host).thenRun(() -> {
             if (endpoint.isInitialized()) {
-                threads.execute(() -> stream.listen(message));
+                threads.execute(stream::listen);
             }
         });
     }
@@ -120,7 +193,7 @@ public final class Bridge implements AutoCloseable {
     private void cancel(Message notification) {
         var ids = List.of(notification.json().at("/params/requestId"));
         open.forEach((transfer, each) -> {
-            if (each.message().requestIds().equals(ids)) {
+            if (each.message().requestIds.equals(ids)) {
                 transfer.abort();
             }
         });
@@ -134,16 +207,16 @@ public final class Bridge implements AutoCloseable {
         start(message, host);
     }
 
-    private CompletableFuture<?> start(Message message, Consumer<String> recipient) {
-        Transfer transfer = new Transfer(endpoint, recipient);
+    private CompletableFuture<?> start(Message message, Consumer<byte[]> recipient) {
+        Transfer transfer = new Transfer(endpoint, room, recipient, message);
         CompletableFuture<Boolean> ended = new CompletableFuture<>();
         open.put(transfer, new Open(message, ended));
         // The server may be waiting for a response before it finishes the handshake.
-        CompletableFuture<?> turn = message.responseIds().isEmpty() ? handshake : completedFuture(true);
+        CompletableFuture<?> turn = message.responseIds.isEmpty() ? handshake : completedFuture(true);
         threads.execute(() -> {
             try {
                 turn.join();
-                transfer.post(message, this::renew);
+                transfer.post(this::renew);
             } finally {
                 open.remove(transfer);
                 ended.complete(true);
@@ -156,11 +229,5 @@ public final class Bridge implements AutoCloseable {
         if (getStream != null) {
             getStream.abort();
         }
-    }
-
-    private static Thread daemon(Runnable work) {
-        Thread thread = new Thread(work, "tallygate-stdio");
-        thread.setDaemon(true);
-        return thread;
     }
 }

@@ -1,10 +1,12 @@
 package dev.tallygate.stdio;
 
 import dev.tallygate.http.Content;
+import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublisher;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
@@ -35,17 +37,22 @@ final class Endpoint {
     }
 
     HttpRequest post(Message message) {
-        String revision = message.revision();
-        HttpRequest.Builder request =
-                revision != null || message.method().equals("initialize") ? request() : inSession();
+        String revision = message.revision;
+        HttpRequest.Builder request = revision != null || message.method.equals("initialize") ? request() : inSession();
         if (revision != null) {
             request.setHeader(REVISION, revision);
             mirrored.of(message).forEach(request::setHeader);
         }
         return request.setHeader("Content-Type", "application/json")
                 .setHeader("Accept", "application/json, text/event-stream")
-                .POST(BodyPublishers.ofString(message.text()))
+                .POST(bodyOf(message))
                 .build();
+    }
+
+    /** From a stream, since the JDK's client would keep a copy of an array. */
+    private static BodyPublisher bodyOf(Message message) {
+        return BodyPublishers.fromPublisher(
+                BodyPublishers.ofInputStream(() -> new ByteArrayInputStream(message.bytes)), message.bytes.length);
     }
 
     HttpRequest get(@Nullable String lastEventId) {
@@ -63,7 +70,7 @@ final class Endpoint {
     }
 
     void noteHead(Message request, HttpResponse<?> answer) {
-        if (request.method().equals("initialize")) {
+        if (request.method.equals("initialize")) {
             offeredSession = answer.headers().firstValue(SESSION).orElse(null);
             // Should this handshake be refused, the ended session's next 404 starts another.
             session = offeredSession == null ? session : offeredSession;
@@ -71,10 +78,10 @@ final class Endpoint {
     }
 
     void noteResponse(Message request, Message response) {
-        if (request.method().equals("initialize") && response.json().has("result")) {
+        if (request.method.equals("initialize") && response.json().has("result")) {
             session = offeredSession;
             agreedRevision = response.json().at("/result/protocolVersion").stringValue(null);
-        } else if (request.method().equals("tools/list")) {
+        } else if (request.method.equals("tools/list")) {
             mirrored.learn(response.json().at("/result/tools"));
         }
     }

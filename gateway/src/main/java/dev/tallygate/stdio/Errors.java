@@ -17,19 +17,36 @@ final class Errors {
 
     private Errors() {}
 
-    static String responseToUnreadable(Message line) {
-        JsonNode error = line.json().isMissingNode()
+    static byte[] responseToUnreadable(Message line) {
+        JsonNode error = !line.isJson
                 ? error(PARSE_ERROR, "The line is not JSON. Write one message on each line.")
                 : error(INVALID_REQUEST, "The line is not a JSON-RPC message.");
-        return responses(
-                line.requestIds().isEmpty() ? List.of(NullNode.getInstance()) : line.requestIds(), error, false);
+        return responses(line.requestIds.isEmpty() ? List.of(NullNode.getInstance()) : line.requestIds, error, false);
     }
 
     static JsonNode noAnswer(Message request) {
         return error(
                 INTERNAL_ERROR,
                 "The server's answer ended without a response"
-                        + (request.method().equals("initialize") ? CHECK_THE_URL : ". The request may have run."));
+                        + (request.method.equals("initialize") ? CHECK_THE_URL : ". The request may have run."));
+    }
+
+    static JsonNode lineTooLarge(int mebibytes) {
+        return error(413, "The message was not sent: tallygate pace takes none of over " + mebibytes + " MiB.");
+    }
+
+    static JsonNode tooMuchOpen(int messages, int mebibytes) {
+        return error(
+                429,
+                "The message was not sent: tallygate pace keeps at most " + messages + " open, and " + mebibytes
+                        + " MiB of them. Send it again when others have been answered.");
+    }
+
+    static JsonNode answerTooLarge() {
+        return error(
+                INTERNAL_ERROR,
+                "The server's answer is over " + ArrivingMessage.MAX_MEBIBYTES
+                        + " MiB, the most that tallygate pace passes on. The request may have run. Ask for less.");
     }
 
     static JsonNode sessionEnded() {
@@ -39,7 +56,7 @@ final class Errors {
     /** The server's own error if it sent one, since hosts choose a revision by its code. */
     static JsonNode of(int status, Message body) {
         JsonNode json = body.json();
-        if (body.isJsonRpc() && json.at("/error/code").isInt()) {
+        if (body.isJsonRpc && json.at("/error/code").isInt()) {
             return json.path("error");
         }
         String reason = Stream.of("/error/message", "/message", "/error_description", "/detail")
@@ -51,11 +68,11 @@ final class Errors {
         return error(status, "The server answered HTTP " + status + advice(status) + reason);
     }
 
-    static String responses(List<JsonNode> ids, JsonNode error, boolean asBatch) {
+    static byte[] responses(List<JsonNode> ids, JsonNode error, boolean asBatch) {
         ArrayNode responses = JsonMapper.shared().createArrayNode();
         ids.forEach(
                 id -> responses.addObject().put("jsonrpc", "2.0").set("id", id).set("error", error));
-        return (asBatch ? responses : responses.path(0)).toString();
+        return JsonMapper.shared().writeValueAsBytes(asBatch ? responses : responses.path(0));
     }
 
     private static String advice(int status) {

@@ -1,54 +1,96 @@
 package dev.tallygate.stdio;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.tallygate.json.LenientJson;
+import java.io.InputStream;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.json.JsonMapper;
-import tools.jackson.databind.node.MissingNode;
 
-/** A JSON-RPC message or batch. The text is what travels, and the tree is only read. */
-record Message(String text, JsonNode json) {
-    static Message parse(String text) {
-        try {
-            return new Message(text, JsonMapper.shared().readTree(text.getBytes(UTF_8)));
-        } catch (JacksonException e) {
-            return new Message(text, MissingNode.getInstance());
+/** A JSON-RPC message or batch, on one line. The bytes are what travels, and the tree is too large to keep. */
+final class Message {
+    /** Up to this size a message takes none of the room that larger ones share, so that polls always flow. */
+    static final int SMALL_BYTES = 16 << 10;
+
+    private static final Set<String> ADDRESS = Set.of("jsonrpc", "id", "method");
+    private static final Object ONE_LARGE_TREE = new Object();
+
+    final byte[] bytes;
+    final boolean isJson;
+    final boolean isJsonRpc;
+    final boolean isBatch;
+    final String method;
+    /** The revision that a request names for itself, as each does from 2026 on. */
+    final @Nullable String revision;
+
+    final List<JsonNode> requestIds;
+    final List<JsonNode> responseIds;
+
+    private Message(byte[] bytes, JsonNode json) {
+        List<JsonNode> parts = LenientJson.each(json);
+        this.bytes = bytes;
+        isJson = !json.isMissingNode();
+        isJsonRpc = !parts.isEmpty() && parts.stream().allMatch(part -> part.has("jsonrpc"));
+        isBatch = json.isArray();
+        method = json.path("method").asString("");
+        revision = json.at("/params/_meta/io.modelcontextprotocol~1protocolVersion")
+                .stringValue(null);
+        requestIds = ids(parts, true);
+        responseIds = ids(parts, false);
+    }
+
+    static Message parse(byte[] text) {
+        return new Message(asLine(text), tree(text));
+    }
+
+    /** Just enough of a message to refuse it, from a text of any length. */
+    static Message skim(InputStream text) {
+        return new Message(new byte[0], LenientJson.read(text, ADDRESS::contains));
+    }
+
+    /** Reads it anew. */
+    JsonNode json() {
+        return tree(bytes);
+    }
+
+    boolean isRequest() {
+        return !requestIds.isEmpty();
+    }
+
+    private static JsonNode tree(byte[] text) {
+        if (text.length <= SMALL_BYTES) {
+            return LenientJson.read(text);
+        }
+        synchronized (ONE_LARGE_TREE) {
+            return LenientJson.read(text);
         }
     }
 
-    boolean isJsonRpc() {
-        return !parts().isEmpty() && parts().stream().allMatch(part -> part.has("jsonrpc"));
+    /** In JSON a raw line break can only be white space. */
+    private static byte[] asLine(byte[] text) {
+        int start = 0;
+        int end = text.length;
+        while (start < end && Character.isWhitespace(text[start])) {
+            start++;
+        }
+        while (start < end && Character.isWhitespace(text[end - 1])) {
+            end--;
+        }
+        byte[] line = Arrays.copyOfRange(text, start, end);
+        for (int i = 0; i < line.length; i++) {
+            if (line[i] == '\r' || line[i] == '\n') {
+                line[i] = ' ';
+            }
+        }
+        return line;
     }
 
-    String method() {
-        return json.path("method").asString("");
-    }
-
-    /** The revision that a request names for itself, as each does from 2026 on. */
-    @Nullable
-    String revision() {
-        return json.at("/params/_meta/io.modelcontextprotocol~1protocolVersion").stringValue(null);
-    }
-
-    List<JsonNode> requestIds() {
-        return ids(true);
-    }
-
-    List<JsonNode> responseIds() {
-        return ids(false);
-    }
-
-    private List<JsonNode> ids(boolean ofRequests) {
-        return parts().stream()
-                .filter(part -> part.hasNonNull("id") && part.has("method") == ofRequests)
+    private static List<JsonNode> ids(List<JsonNode> parts, boolean ofRequests) {
+        return parts.stream()
+                .filter(part -> part.has("method") == ofRequests)
                 .map(part -> part.path("id"))
+                .filter(id -> id.isString() || id.isNumber())
                 .toList();
-    }
-
-    private List<JsonNode> parts() {
-        return json.isArray() ? json.valueStream().toList() : List.of(json);
     }
 }

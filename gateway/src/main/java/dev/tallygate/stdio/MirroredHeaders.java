@@ -22,15 +22,17 @@ final class MirroredHeaders {
         for (JsonNode tool : tools) {
             Map<String, JsonPointer> parameters = new HashMap<>();
             collect(tool.path("inputSchema"), JsonPointer.compile("/arguments"), parameters);
-            parametersByTool.put(tool.path("name").asString(""), parameters);
+            parametersByTool.compute(
+                    tool.path("name").asString(""), (name, old) -> parameters.isEmpty() ? null : parameters);
         }
     }
 
     Map<String, String> of(Message message) {
         Map<String, String> headers = new HashMap<>();
-        JsonNode params = message.json().path("params");
-        put(headers, "Mcp-Method", message.json().path("method"));
-        switch (message.method()) {
+        JsonNode json = message.json();
+        JsonNode params = json.path("params");
+        put(headers, "Mcp-Method", json.path("method"));
+        switch (message.method) {
             case "tools/call" -> {
                 put(headers, "Mcp-Name", params.path("name"));
                 parametersByTool

@@ -1,16 +1,15 @@
 package dev.tallygate.stdio;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.tallygate.http.Content;
-import java.io.BufferedReader;
+import dev.tallygate.mcp.EventStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InputStreamReader;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -25,22 +24,31 @@ import tools.jackson.databind.JsonNode;
 final class Transfer {
     private static final Logger LOG = LoggerFactory.getLogger(Transfer.class);
     private static final Duration PAUSE_AFTER_FAILURE = Duration.ofSeconds(5);
+    private static final Duration USUAL_RETRY = Duration.ofSeconds(1);
+    private static final Duration SHORTEST_RETRY = Duration.ofMillis(100);
+    private static final int PIECE_BYTES = 8 << 10;
 
     private final Endpoint endpoint;
-    private final Consumer<String> host;
-    private final Events events = new Events();
+    private final Consumer<byte[]> host;
+    private final Message message;
+    private final ArrivingMessage arriving;
+    private final EventStream events;
     private final List<JsonNode> unanswered = new CopyOnWriteArrayList<>();
     private volatile boolean aborted;
     private Runnable hangUp = () -> {};
 
-    Transfer(Endpoint endpoint, Consumer<String> host) {
+    /** @param message the one to post, or the one that the GET stream follows */
+    Transfer(Endpoint endpoint, AnswerRoom room, Consumer<byte[]> host, Message message) {
         this.endpoint = endpoint;
         this.host = host;
+        this.message = message;
+        arriving = new ArrivingMessage(room);
+        events = new EventStream(arriving::add, this::endEvent);
     }
 
     /** Gives each request in the message one response, unless aborted. A POST is never sent twice. */
-    void post(Message message, Consumer<String> onSessionEnded) {
-        unanswered.addAll(message.requestIds());
+    void post(Consumer<String> onSessionEnded) {
+        unanswered.addAll(message.requestIds);
         JsonNode error = Errors.noAnswer(message);
         try {
             HttpRequest request = endpoint.post(message);
@@ -48,7 +56,7 @@ final class Transfer {
             String session = Endpoint.sessionOf(request);
             if (answer.statusCode() / 100 == 2) {
                 endpoint.noteHead(message, answer);
-                readAndResume(message, answer);
+                readAndResume(answer);
             } else if (answer.statusCode() == 404 && session != null) {
                 onSessionEnded.accept(session);
                 error = Errors.sessionEnded();
@@ -56,27 +64,31 @@ final class Transfer {
                 Message body = bodyOf(answer);
                 LOG.warn("The server answered HTTP {}.", answer.statusCode());
                 error = Errors.of(answer.statusCode(), body);
-                if (!body.responseIds().isEmpty() && unanswered.containsAll(body.responseIds())) {
-                    deliver(message, body);
+                if (!body.responseIds.isEmpty() && unanswered.containsAll(body.responseIds)) {
+                    deliver(body);
                 }
             }
         } catch (IOException | CompletionException | CancellationException | IllegalArgumentException e) {
             LOG.debug("A message got no answer.", e);
+        } catch (TooLargeException e) {
+            error = Errors.answerTooLarge();
+        } finally {
+            arriving.clear();
         }
         if (!unanswered.isEmpty() && !aborted) {
-            host.accept(Errors.responses(unanswered, error, message.json().isArray()));
+            host.accept(Errors.responses(unanswered, error, message.isBatch));
         }
         abort();
     }
 
     /** Holds the GET stream open until aborted, or until the server says that it has none. */
-    void listen(Message opener) {
+    void listen() {
         try {
             while (!aborted) {
                 HttpResponse<InputStream> answer = send(endpoint.get(events.lastId()));
                 if (isStream(answer)) {
-                    readEvents(opener, answer);
-                    pause(events.retry());
+                    readEvents(answer);
+                    pauseAsAsked();
                 } else if (answer.statusCode() == 429 || answer.statusCode() >= 502) {
                     pause(PAUSE_AFTER_FAILURE);
                 } else {
@@ -94,45 +106,73 @@ final class Transfer {
         hangUp.run();
     }
 
-    private void readAndResume(Message message, HttpResponse<InputStream> first) throws IOException {
+    private void readAndResume(HttpResponse<InputStream> first) throws IOException {
         if (!isStream(first)) {
-            deliver(message, bodyOf(first));
+            deliver(bodyOf(first));
             return;
         }
         HttpResponse<InputStream> answer = first;
         while (isStream(answer)) {
-            readEvents(message, answer);
-            if (unanswered.isEmpty() || events.lastId() == null || message.revision() != null) {
+            readEvents(answer);
+            if (unanswered.isEmpty() || events.lastId() == null || message.revision != null) {
                 return;
             }
-            pause(events.retry());
+            pauseAsAsked();
             answer = send(endpoint.get(events.lastId()));
         }
     }
 
-    private void readEvents(Message message, HttpResponse<InputStream> answer) {
-        boolean awaitsResponse = !unanswered.isEmpty();
-        BufferedReader stream = new BufferedReader(new InputStreamReader(answer.body(), UTF_8));
+    private void readEvents(HttpResponse<InputStream> answer) {
         try {
-            for (String data = events.next(stream); data != null; data = events.next(stream)) {
-                deliver(message, Message.parse(data));
-                if (awaitsResponse && unanswered.isEmpty()) {
-                    // A server should end the stream now, which keeps the connection. One that does not loses it.
-                    CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS).execute(this::abort);
-                }
-            }
+            read(answer, events::feed);
         } catch (IOException e) {
             LOG.debug("A stream broke off.", e);
+        } finally {
+            events.brokeOff();
+            arriving.clear();
         }
     }
 
-    private void deliver(Message request, Message received) {
-        if (received.isJsonRpc() && !aborted) {
-            if (unanswered.removeAll(received.responseIds())) {
-                endpoint.noteResponse(request, received);
+    private void endEvent() {
+        boolean awaitedResponse = !unanswered.isEmpty();
+        if (!arriving.isTooLarge()) {
+            deliver(arriving.whole());
+        } else if (awaitedResponse) {
+            throw new TooLargeException();
+        } else {
+            LOG.warn("The server sent a message of over {} MiB, which was dropped.", ArrivingMessage.MAX_MEBIBYTES);
+        }
+        arriving.clear();
+        if (awaitedResponse && unanswered.isEmpty()) {
+            // A server should end the stream now, which keeps the connection. One that does not loses it.
+            CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS).execute(this::abort);
+        }
+    }
+
+    private Message bodyOf(HttpResponse<InputStream> answer) throws IOException {
+        read(answer, arriving::add);
+        return arriving.whole();
+    }
+
+    private void read(HttpResponse<InputStream> answer, Consumer<ByteBuffer> into) throws IOException {
+        byte[] piece = new byte[PIECE_BYTES];
+        for (int count = answer.body().read(piece);
+                count >= 0;
+                count = answer.body().read(piece)) {
+            into.accept(ByteBuffer.wrap(piece, 0, count));
+            // The GET stream reads on, or it would be resumed at the same message.
+            if (arriving.isTooLarge() && !unanswered.isEmpty()) {
+                throw new TooLargeException();
             }
-            // In JSON a raw line break can only be white space.
-            host.accept(received.text().strip().replace('\r', ' ').replace('\n', ' '));
+        }
+    }
+
+    private void deliver(Message received) {
+        if (received.isJsonRpc && !aborted) {
+            if (unanswered.removeAll(received.responseIds)) {
+                endpoint.noteResponse(message, received);
+            }
+            host.accept(received.bytes);
         }
     }
 
@@ -156,6 +196,11 @@ final class Transfer {
         return head;
     }
 
+    private void pauseAsAsked() {
+        Duration asked = Objects.requireNonNullElse(events.retry(), USUAL_RETRY);
+        pause(asked.compareTo(SHORTEST_RETRY) < 0 ? SHORTEST_RETRY : asked);
+    }
+
     private void pause(Duration duration) {
         CompletableFuture<Boolean> over = new CompletableFuture<>();
         onAbort(() -> over.cancel(false));
@@ -176,15 +221,16 @@ final class Transfer {
         return answer.statusCode() == 200 && Content.isEventStream(type);
     }
 
-    private static Message bodyOf(HttpResponse<InputStream> answer) throws IOException {
-        return Message.parse(new String(answer.body().readAllBytes(), UTF_8));
-    }
-
     private static void close(InputStream body) {
         try {
             body.close();
         } catch (IOException e) {
             LOG.debug("An answer could not be closed.", e);
         }
+    }
+
+    /** Ends the reading of an answer that a request waits for. */
+    private static final class TooLargeException extends RuntimeException {
+        private static final long serialVersionUID = 1;
     }
 }

@@ -9,12 +9,17 @@ import io.netty.handler.codec.http.HttpVersion;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 class ScheduleTest {
+    private final List<String> log = new CopyOnWriteArrayList<>();
+    private final AtomicLong nanos = new AtomicLong();
+
     @AutoClose
-    private final Schedule schedule = new Schedule(Duration.ofSeconds(60), () -> 0);
+    private final Schedule schedule = new Schedule(Duration.ofSeconds(60), nanos::get, log::add);
 
     private Turn open(String path) {
         return schedule.open(Call.of(new DefaultHttpRequest(HttpVersion.HTTP_1_1, HttpMethod.GET, path), new byte[0]));
@@ -28,6 +33,25 @@ class ScheduleTest {
     void waitsAsLongAsTheMaximumAndNoLonger() {
         assertThat(refuse(open("/a"), 60)).isNotDone();
         assertThat(refuse(open("/b"), 61)).isCompletedWithValueMatching(Turn.GiveUp.class::isInstance);
+    }
+
+    @Test
+    void logsOneLineForEachPauseHoweverManyWait() {
+        Turn first = open("/runs");
+        assertThat(schedule.awaitRetry(first, Refused.spent("write\n", Duration.ofSeconds(10)), List.of()))
+                .isNotDone();
+        Turn second = open("/runs");
+        assertThat(schedule.awaitFirstTry(second)).isNotDone();
+        schedule.leave(first);
+        schedule.leave(second);
+        nanos.set(Duration.ofSeconds(11).toNanos());
+        assertThat(schedule.awaitRetry(open("/runs"), Refused.spent("write\n", Duration.ofSeconds(5)), List.of()))
+                .isNotDone();
+
+        assertThat(log)
+                .containsExactly(
+                        "Waiting 10 s to send a REST request: RATE_LIMITED in the scope \"write\\n\".",
+                        "Waiting 5 s to send a REST request: RATE_LIMITED in the scope \"write\\n\".");
     }
 
     @Test

@@ -162,6 +162,27 @@ class PacedGatewayTest extends PacerFixture {
         assertThat(posts()).isEqualTo(4);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"", "mcp: { refuse_tools_with: http }\n"})
+    void everyRefusalHasTheHintOfItsOwnTool(String form) throws IOException {
+        start(POLICY.replace("3/minute", "3/hour").replace("tool: submit", "tool: submit, hint: Send fewer.") + form);
+        spendTheBudget(client);
+
+        for (int i = 0; i < 2; i++) {
+            assertThat(hintOfRefusal("submit")).isEqualTo("Send fewer.");
+            assertThat(hintOfRefusal("resubmit")).isEmpty();
+        }
+        assertThat(client.callTool("submit").body()).contains("did not run");
+    }
+
+    private String hintOfRefusal(String tool) {
+        return client.callTool(tool)
+                .isToolRefusalBy("write")
+                .error()
+                .at("/details/hint")
+                .asString("");
+    }
+
     @Test
     void sendsARefusedBatchAgain() throws IOException {
         start(POLICY);

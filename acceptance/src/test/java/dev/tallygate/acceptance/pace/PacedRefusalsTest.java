@@ -12,6 +12,7 @@ import dev.tallygate.acceptance.support.Client;
 import dev.tallygate.acceptance.support.MockUpstream;
 import dev.tallygate.acceptance.support.MockUpstream.Responder;
 import dev.tallygate.acceptance.support.Rpc;
+import dev.tallygate.pace.Pacer;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -116,8 +117,9 @@ class PacedRefusalsTest extends PacerFixture {
     void neverSendsAgainAfterALostConnection() {
         answerWith((request, exchange) -> {});
 
-        client.callTool("submit").hasError(502, "UPSTREAM_UNAVAILABLE");
+        Answer answer = client.callTool("submit").hasError(502, "UPSTREAM_UNAVAILABLE");
 
+        assertThat(answer.body()).contains(server.uri().getAuthority());
         assertThat(server.count()).isOne();
     }
 
@@ -149,6 +151,16 @@ class PacedRefusalsTest extends PacerFixture {
 
         assertThat(pacer.waiting()).isZero();
         result(answer).hasStatus(429);
+    }
+
+    @Test
+    void byDefaultACallWaitsNoLongerThanLeavesItTimeToRunWithinAClientsMinute() {
+        pacer.close();
+        pace(Pacer.builder(server.uri()));
+        answerWith(json(429, BARE, "Retry-After", "51"), json(429, BARE, "Retry-After", "50"));
+
+        assertThat(client.callTool("export").hasStatus(200).secondsToWait()).isEqualTo(51);
+        assertThat(waitingCall(2, "submit")).isNotDone();
     }
 
     @Test

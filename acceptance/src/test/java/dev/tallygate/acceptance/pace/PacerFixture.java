@@ -39,7 +39,11 @@ abstract class PacerFixture {
     Client client;
 
     void pace(URI origin) {
-        pacer = Pacer.builder(origin).ticker(() -> elapsed().toNanos()).start();
+        pace(Pacer.builder(origin).maxWait(Duration.ofMinutes(1)));
+    }
+
+    void pace(Pacer.Builder builder) {
+        pacer = builder.ticker(() -> elapsed().toNanos()).start();
         client = Client.of(URI.create("http://127.0.0.1:" + pacer.address().getPort()));
     }
 

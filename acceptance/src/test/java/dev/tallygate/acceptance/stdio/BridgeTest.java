@@ -9,6 +9,9 @@ import dev.tallygate.acceptance.support.MockUpstream.Received;
 import dev.tallygate.acceptance.support.MockUpstream.Responder;
 import dev.tallygate.acceptance.support.Rpc;
 import dev.tallygate.stdio.Bridge;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -43,7 +46,7 @@ class BridgeTest {
     private final MockUpstream server = MockUpstream.start();
     private final BlockingQueue<Arrival> arrivals = new LinkedBlockingQueue<>();
     private final BlockingQueue<String> host = new LinkedBlockingQueue<>();
-    private final Bridge bridge = new Bridge(server.uri(), List.of(), host::add);
+    private final Bridge bridge = new Bridge(server.uri(), List.of(), this::hear);
 
     @BeforeEach
     void letTheTestAnswer() {
@@ -64,7 +67,7 @@ class BridgeTest {
     @Test
     void messagesPassUnchangedInTheSessionWhileAnEarlierCallIsOpen() throws Exception {
         shakeHands().answer(json(405, ""));
-        bridge.send(Rpc.toolCall(2, "submit"));
+        send(bridge, Rpc.toolCall(2, "submit"));
         Arrival submit = arrivals.take();
         String poll = Rpc.toolCall("\"é\"", "poll", "{ \"n\": 1.50 }");
 
@@ -105,7 +108,7 @@ class BridgeTest {
         exchange(Rpc.toolCall(2, "submit"), json(404, ""));
         assertThat(host.take()).contains("\"id\":2", "did not run");
 
-        bridge.send(Rpc.toolCall(3, "submit"));
+        send(bridge, Rpc.toolCall(3, "submit"));
         answerHandshake("s-2");
 
         for (int i = 0; i < 2; i++) {
@@ -130,10 +133,10 @@ class BridgeTest {
         });
 
         for (int id = 2; id <= 3; id++) {
-            bridge.send(Rpc.toolCall(id, "submit"));
+            send(bridge, Rpc.toolCall(id, "submit"));
             assertThat(host.take()).contains("\"id\":" + id, "did not run");
         }
-        bridge.send(Rpc.toolCall(4, "submit"));
+        send(bridge, Rpc.toolCall(4, "submit"));
 
         assertThat(host.take()).isEqualTo(Rpc.result(4, "{}"));
     }
@@ -174,8 +177,8 @@ class BridgeTest {
 
     @Test
     void aLineThatIsNoMessageGetsAnErrorAndIsNotSent() throws Exception {
-        bridge.send("{\"jsonrpc\":");
-        bridge.send("[]");
+        send(bridge, "{\"jsonrpc\":");
+        send(bridge, "[]");
 
         assertThat(host.take()).contains("\"id\":null", "-32700");
         assertThat(host.take()).contains("\"id\":null", "-32600");
@@ -212,12 +215,12 @@ class BridgeTest {
     void cancellingHangsUpAndBefore2026AlsoTellsTheServer(boolean modern) throws Exception {
         try (var listener = new ServerSocket(0, 2, InetAddress.getLoopbackAddress());
                 var direct =
-                        new Bridge(URI.create("http://127.0.0.1:" + listener.getLocalPort()), List.of(), host::add)) {
-            direct.send(Rpc.request(7, "tools/call", modern ? "{" + META + "}" : "{}"));
+                        new Bridge(URI.create("http://127.0.0.1:" + listener.getLocalPort()), List.of(), this::hear)) {
+            send(direct, Rpc.request(7, "tools/call", modern ? "{" + META + "}" : "{}"));
             try (Socket call = listener.accept()) {
                 call.setSoTimeout(20_000);
                 assertThat(call.getInputStream().read()).isEqualTo('P');
-                direct.send(CANCEL);
+                send(direct, CANCEL);
                 assertThat(new String(call.getInputStream().readAllBytes(), UTF_8))
                         .doesNotContain(CANCEL);
             }
@@ -231,10 +234,22 @@ class BridgeTest {
         }
     }
 
+    static void send(Bridge bridge, String lines) {
+        try {
+            bridge.sendAll(new ByteArrayInputStream(lines.getBytes(UTF_8)));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void hear(byte[] line) {
+        host.add(new String(line, UTF_8));
+    }
+
     /** Sends both messages at once, as a script would, and returns the GET that follows. */
     private Arrival shakeHands() throws InterruptedException {
-        bridge.send(Rpc.initialize(1, "2025-11-25"));
-        bridge.send(Rpc.notification("notifications/initialized"));
+        send(bridge, Rpc.initialize(1, "2025-11-25"));
+        send(bridge, Rpc.notification("notifications/initialized"));
         answerHandshake("s-1");
         assertThat(host.take()).contains("2025-03-26");
         return arrivals.take();
@@ -249,7 +264,7 @@ class BridgeTest {
     }
 
     private Received exchange(String line, Responder answer) throws InterruptedException {
-        bridge.send(line);
+        send(bridge, line);
         return arrivals.take().answer(answer);
     }
 

@@ -1,0 +1,103 @@
+package dev.tallygate.json;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.util.List;
+import java.util.function.Predicate;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.core.TokenStreamFactory;
+import tools.jackson.core.json.JsonFactory;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.MissingNode;
+import tools.jackson.databind.node.ObjectNode;
+
+/**
+ * Gives the tree of one JSON value, and the missing node for anything else.
+ *
+ * <p>A tree can take thirty times the memory of its text, so past a number of values the rest are passed over. Deep ones
+ * go first, which leaves room for an id that follows a large result.
+ */
+public final class LenientJson {
+    private static final int MOST_VALUES = 100_000;
+    private static final int RESERVED_PER_LEVEL = 1000;
+    // A factory would otherwise keep the keys that it has seen, however long.
+    private static final JsonMapper MAPPER = new JsonMapper(JsonFactory.builder()
+            .disable(TokenStreamFactory.Feature.CANONICALIZE_PROPERTY_NAMES)
+            .build());
+
+    private final JsonParser parser;
+    private final Predicate<String> isWanted;
+    private int values;
+
+    private LenientJson(JsonParser parser, Predicate<String> isWanted) {
+        this.parser = parser;
+        this.isWanted = isWanted;
+    }
+
+    public static JsonNode read(byte[] text) {
+        return read(new ByteArrayInputStream(text), key -> true);
+    }
+
+    /** @param isWanted which keys to keep; the values of others take no memory, however long */
+    public static JsonNode read(InputStream text, Predicate<String> isWanted) {
+        try (JsonParser parser = MAPPER.createParser(new InputStreamReader(text, UTF_8))) {
+            if (parser.nextToken() == null) {
+                return MissingNode.getInstance();
+            }
+            JsonNode tree = new LenientJson(parser, isWanted).value(1);
+            return parser.nextToken() == null ? tree : MissingNode.getInstance();
+        } catch (JacksonException e) {
+            return MissingNode.getInstance();
+        }
+    }
+
+    /** The items of a batch, or else the value alone. */
+    public static List<JsonNode> each(JsonNode json) {
+        return json.isArray() ? json.valueStream().toList() : List.of(json);
+    }
+
+    private JsonNode value(int level) {
+        values++;
+        return switch (parser.currentToken()) {
+            case START_OBJECT -> object(level);
+            case START_ARRAY -> list(level);
+            default -> parser.<JsonNode>readValueAsTree();
+        };
+    }
+
+    private JsonNode object(int level) {
+        ObjectNode object = MAPPER.createObjectNode();
+        for (String key = parser.nextName(); key != null; key = parser.nextName()) {
+            parser.nextToken();
+            if (hasRoom(level) && isWanted.test(key)) {
+                object.set(key, value(level + 1));
+            } else {
+                parser.skipChildren();
+            }
+        }
+        return object;
+    }
+
+    private JsonNode list(int level) {
+        ArrayNode list = MAPPER.createArrayNode();
+        while (parser.nextToken() != JsonToken.END_ARRAY) {
+            if (hasRoom(level)) {
+                list.add(value(level + 1));
+            } else {
+                parser.skipChildren();
+            }
+        }
+        return list;
+    }
+
+    private boolean hasRoom(int level) {
+        return values < MOST_VALUES - level * RESERVED_PER_LEVEL;
+    }
+}

@@ -1,0 +1,34 @@
+package dev.tallygate.stdio;
+
+import java.util.concurrent.CancellationException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The memory that messages from the server share until the host has taken them. When it is full, reading waits. One
+ * reader at a time may overdraw it, or all could be waiting with half a message each. Thread-safe.
+ */
+final class AnswerRoom {
+    private long freeBytes = 16 << 20;
+    private @Nullable Thread overdrawing;
+
+    synchronized void take(int bytes) {
+        Thread reader = Thread.currentThread();
+        try {
+            while (bytes > freeBytes && overdrawing != null && !reader.equals(overdrawing)) {
+                wait();
+            }
+        } catch (InterruptedException e) {
+            reader.interrupt();
+            throw new CancellationException();
+        }
+        overdrawing = bytes > freeBytes ? reader : overdrawing;
+        freeBytes -= bytes;
+    }
+
+    /** Takes back all that this thread has taken. */
+    synchronized void giveBack(int bytes) {
+        overdrawing = Thread.currentThread().equals(overdrawing) ? null : overdrawing;
+        freeBytes += bytes;
+        notifyAll();
+    }
+}
