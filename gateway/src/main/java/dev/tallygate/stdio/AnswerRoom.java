@@ -14,21 +14,33 @@ final class AnswerRoom {
     synchronized void take(int bytes) {
         Thread reader = Thread.currentThread();
         try {
-            while (bytes > freeBytes && overdrawing != null && !reader.equals(overdrawing)) {
+            while (isShut() && !reader.equals(overdrawing)) {
                 wait();
             }
         } catch (InterruptedException e) {
             reader.interrupt();
             throw new CancellationException();
         }
-        overdrawing = bytes > freeBytes ? reader : overdrawing;
+        overdrawing = freeBytes <= 0 ? reader : overdrawing;
         freeBytes -= bytes;
+        wakeNext();
     }
 
     /** Takes back all that this thread has taken. */
     synchronized void giveBack(int bytes) {
         overdrawing = Thread.currentThread().equals(overdrawing) ? null : overdrawing;
         freeBytes += bytes;
-        notifyAll();
+        wakeNext();
+    }
+
+    private boolean isShut() {
+        return freeBytes <= 0 && overdrawing != null;
+    }
+
+    /** Each wakes the next, since a thousand may be waiting for room that a few will fill. */
+    private synchronized void wakeNext() {
+        if (!isShut()) {
+            notify();
+        }
     }
 }

@@ -207,20 +207,19 @@ public final class Bridge implements AutoCloseable {
         start(message, host);
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored") // The last step reports any failure.
     private CompletableFuture<?> start(Message message, Consumer<byte[]> recipient) {
         Transfer transfer = new Transfer(endpoint, room, recipient, message);
         CompletableFuture<Boolean> ended = new CompletableFuture<>();
         open.put(transfer, new Open(message, ended));
         // The server may be waiting for a response before it finishes the handshake.
         CompletableFuture<?> turn = message.responseIds.isEmpty() ? handshake : completedFuture(true);
-        threads.execute(() -> {
-            try {
-                turn.join();
-                transfer.post(this::renew);
-            } finally {
-                open.remove(transfer);
-                ended.complete(true);
+        turn.thenRunAsync(() -> transfer.post(this::renew), threads).whenComplete((done, failure) -> {
+            if (failure != null) {
+                LOG.error("A message failed unexpectedly", failure);
             }
+            open.remove(transfer);
+            ended.complete(true);
         });
         return ended;
     }
