@@ -97,7 +97,7 @@ final class Log {
         used += count;
     }
 
-    /** Takes over what another log holds that still counts in this one's window(). */
+    /** Takes over what another log holds that still counts in this one's window. */
     void startFrom(Log other, long now) {
         long[] entries = other.entries();
         for (int i = 0; i < entries.length; i += 2) {

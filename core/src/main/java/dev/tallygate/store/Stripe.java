@@ -15,14 +15,14 @@ final class Stripe extends Mutex {
     // Spaces the sweeps of a large stripe so that they take about a hundredth of a core.
     private static final long SWEEP_PAUSE_MILLIS_PER_ACCOUNT = 10;
 
-    // Anyone can make up addresses, so accounts that need nothing else are capped, and in pools of their own: a flood
+    // Anyone can make up addresses, so accounts that need nothing else are capped, and in tables of their own: a flood
     // pushes out only its own kind.
     private final Map<Owner, Account> callers = new HashMap<>();
     private final Map<Owner, Account> addresses = new LinkedHashMap<>();
     private final Map<Owner, Account> strangers = new LinkedHashMap<>();
     // So are those that a known caller can make up.
     private final Map<Owner, Account> named = new LinkedHashMap<>();
-    private final List<Map<Owner, Account>> pools = List.of(callers, addresses, strangers, named);
+    private final List<Map<Owner, Account>> tables = List.of(callers, addresses, strangers, named);
     private final int cap;
     private final Runnable onEviction;
     private final @Nullable Changes changes;
@@ -37,7 +37,7 @@ final class Stripe extends Mutex {
     Account account(Owner owner, long now) {
         Account account = owner.lastAccount;
         if (account == null || account.home != this) {
-            account = poolOf(owner).get(owner);
+            account = tableOf(owner).get(owner);
             if (account == null) {
                 account = new Account();
                 insert(owner, account, now);
@@ -52,12 +52,12 @@ final class Stripe extends Mutex {
 
     /** A copy of the owner's account, which can be read without leaving a trace. */
     Account copy(Owner owner) {
-        Account account = poolOf(owner).get(owner);
+        Account account = tableOf(owner).get(owner);
         return account == null ? new Account() : Account.restored(account.usage());
     }
 
     boolean has(Owner owner) {
-        return poolOf(owner).containsKey(owner);
+        return tableOf(owner).containsKey(owner);
     }
 
     void restore(Snapshot snapshot, long now) {
@@ -83,8 +83,8 @@ final class Stripe extends Mutex {
             return;
         }
         long earliest = Long.MAX_VALUE;
-        for (Map<Owner, Account> pool : pools) {
-            for (Iterator<Map.Entry<Owner, Account>> entries = pool.entrySet().iterator(); entries.hasNext(); ) {
+        for (Map<Owner, Account> table : tables) {
+            for (Iterator<Map.Entry<Owner, Account>> entries = table.entrySet().iterator(); entries.hasNext(); ) {
                 Map.Entry<Owner, Account> entry = entries.next();
                 long expiry = entry.getValue().expiry();
                 if (expiry <= now) {
@@ -98,18 +98,18 @@ final class Stripe extends Mutex {
         nextSweep = Math.max(earliest, now + sweepPause());
     }
 
-    private Map<Owner, Account> poolOf(Owner owner) {
+    private Map<Owner, Account> tableOf(Owner owner) {
         return owner.apart()
                 ? strangers
                 : owner.isOnlyAnAddress() ? addresses : owner.isNamedByRequest() ? named : callers;
     }
 
     private void insert(Owner owner, Account account, long now) {
-        Map<Owner, Account> pool = poolOf(owner);
-        if (pool != callers && pool.size() >= cap) {
-            evictLightest(pool, now);
+        Map<Owner, Account> table = tableOf(owner);
+        if (table != callers && table.size() >= cap) {
+            evictLightest(table, now);
         }
-        pool.put(owner, account);
+        table.put(owner, account);
         account.home = this;
         nextSweep = Math.min(nextSweep, now + sweepPause());
     }
@@ -126,14 +126,14 @@ final class Stripe extends Mutex {
     }
 
     /** Of the few oldest accounts, drops the least used and sends the rest to the back. */
-    private void evictLightest(Map<Owner, Account> pool, long now) {
-        List<Map.Entry<Owner, Account>> oldest = pool.entrySet().stream()
+    private void evictLightest(Map<Owner, Account> table, long now) {
+        List<Map.Entry<Owner, Account>> oldest = table.entrySet().stream()
                 .limit(Math.min(EVICTION_SAMPLE, cap / 2))
                 .map(Map.Entry::copyOf)
                 .sorted(Comparator.comparingLong(entry -> entry.getValue().weight(now)))
                 .toList();
-        oldest.forEach(entry -> pool.remove(entry.getKey()));
-        oldest.subList(1, oldest.size()).forEach(entry -> pool.put(entry.getKey(), entry.getValue()));
+        oldest.forEach(entry -> table.remove(entry.getKey()));
+        oldest.subList(1, oldest.size()).forEach(entry -> table.put(entry.getKey(), entry.getValue()));
         Map.Entry<Owner, Account> lightest = oldest.get(0);
         if (lightest.getValue().weight(now) > 0) {
             onEviction.run();

@@ -25,7 +25,7 @@ final class Calls {
     /** A ticket. Its times are on the local clock. */
     static final class Call {
         final Ticket ticket;
-        final Runnable onGranted;
+        private final Runnable onGranted;
         /** The slots that it has not yet given up. */
         final Set<String> holders = new HashSet<>(2);
 
@@ -95,6 +95,20 @@ final class Calls {
         call.state = State.HOLDING;
         call.since = now;
         waiting.remove(call);
+    }
+
+    /** Holds its slots and tells it so, unless it has them already or has gone. */
+    void grant(Call call, long now) {
+        if (call.state == State.UNANSWERED || call.state == State.WAITING) {
+            hold(call, now);
+            call.onGranted.run();
+        }
+    }
+
+    void grantAheadOf(long turn, long now) {
+        for (Call first = firstWaiting(); first != null && first.turn < turn; first = firstWaiting()) {
+            grant(first, now);
+        }
     }
 
     /** Says whether it was one of these tickets' slots. */

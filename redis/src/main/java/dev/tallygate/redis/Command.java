@@ -1,14 +1,17 @@
 package dev.tallygate.redis;
 
-/** One thing for the script to do, on keys of one slot. It ends in exactly one of {@link #done} and {@link #failed}. */
+/** One thing for the script to do, within one hash slot. It ends in exactly one of {@link #done} and {@link #failed}. */
 abstract class Command {
-    final int slot;
+    /** What the script answers for an account that another version has stored. */
+    static final int UNKNOWN_FORMAT = -1;
+
+    final int hashSlot;
 
     /** The tick by which it must have been answered. */
     final long deadline;
 
-    Command(int slot, long deadline) {
-        this.slot = slot;
+    Command(int hashSlot, long deadline) {
+        this.hashSlot = hashSlot;
         this.deadline = deadline;
     }
 

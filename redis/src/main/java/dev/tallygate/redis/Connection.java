@@ -110,16 +110,16 @@ final class Connection implements AutoCloseable {
         return current != null && current.servesAny();
     }
 
-    boolean serves(int slot) {
+    boolean serves(int hashSlot) {
         Link current = link;
-        return current != null && current.serves(slot);
+        return current != null && current.serves(hashSlot);
     }
 
-    /** The server to ask about a slot outside the script, or null while its shard is down. */
+    /** The server to ask about a hash slot outside the script, or null while its shard is down. */
     @Nullable
-    Server serverOf(int slot) {
+    Server serverOf(int hashSlot) {
         Link current = link;
-        return current != null && current.serves(slot) && current.server.isOpen(slot) ? current.server : null;
+        return current != null && current.serves(hashSlot) && current.server.isOpen(hashSlot) ? current.server : null;
     }
 
     void submit(Command command) {

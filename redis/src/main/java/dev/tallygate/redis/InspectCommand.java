@@ -13,15 +13,13 @@ final class InspectCommand extends Command {
     static final int READ = 4;
     static final int RESET = 5;
 
-    private static final int UNKNOWN_FORMAT = -1;
-
     final CompletableFuture<List<Reading>> readings = new CompletableFuture<>();
     private final int code;
     private final Charge charge;
 
     /** @param charge for a reset, one with no rates */
-    InspectCommand(int code, Charge charge, int slot, long deadline) {
-        super(slot, deadline);
+    InspectCommand(int code, Charge charge, int hashSlot, long deadline) {
+        super(hashSlot, deadline);
         this.code = code;
         this.charge = charge;
     }

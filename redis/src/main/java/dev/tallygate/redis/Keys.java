@@ -1,5 +1,6 @@
 package dev.tallygate.redis;
 
+import dev.tallygate.store.Charge;
 import dev.tallygate.store.Owner;
 import dev.tallygate.store.Pool;
 import dev.tallygate.text.Sha256;
@@ -39,6 +40,10 @@ final class Keys {
         return named.key();
     }
 
+    int hashSlotOf(Charge charge) {
+        return of(charge.owner()).hashSlot;
+    }
+
     /** A pool's state, ends and queue, beside its owner's usage. The 1 is the version of their format. */
     List<Key> of(Pool pool) {
         String base = of(pool.owner()).name + ":slots1:" + pool.capacity();
@@ -59,7 +64,7 @@ final class Keys {
         return prefix + Long.toUnsignedString(new SecureRandom().nextLong(), Character.MAX_RADIX);
     }
 
-    /** One of an endless row of keys, spread over the slots, that may be written to see whether a server works. */
+    /** One of an endless row of keys, spread over the hash slots, that may be written to see if a server works. */
     Key probe(int index) {
         return new Key(prefix + "{" + index + "}:probe");
     }

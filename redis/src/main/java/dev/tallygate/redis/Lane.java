@@ -5,15 +5,15 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The commands for one slot, or for the whole of a single server. When idle it sends at once; what arrives while a
- * call is in flight leaves together when that lands, or as soon as there is enough for a call of its own.
+ * The commands for one hash slot, or for the whole of a single server. When idle it sends at once; what arrives while
+ * a call is in flight leaves together when that lands, or as soon as there is enough for a call of its own.
  */
 final class Lane {
     // With this many, a call costs the server little more for each than a full one, and it need not sit idle while the
     // reply before it is dealt with.
     private static final int WORTH_A_CALL = 32;
 
-    final int slot;
+    final int hashSlot;
     private final Keys keys;
     private final BiConsumer<Batch, Lane> sender;
     private final ArrayDeque<Command> waiting = new ArrayDeque<>(2);
@@ -23,8 +23,8 @@ final class Lane {
     // What the connection's own thread writes overtakes what others have queued for it. So it sends only when idle.
     private @Nullable Thread replyThread;
 
-    Lane(int slot, Keys keys, BiConsumer<Batch, Lane> sender) {
-        this.slot = slot;
+    Lane(int hashSlot, Keys keys, BiConsumer<Batch, Lane> sender) {
+        this.hashSlot = hashSlot;
         this.keys = keys;
         this.sender = sender;
     }

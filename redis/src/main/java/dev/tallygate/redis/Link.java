@@ -49,7 +49,7 @@ final class Link {
         Map<String, Key> found = new HashMap<>();
         for (int i = 0; found.size() < shards && i < 16 * SlotHash.SLOT_COUNT; i++) {
             Key key = keys.probe(i);
-            found.putIfAbsent(server.shardOf(key.slot), key);
+            found.putIfAbsent(server.shardOf(key.hashSlot), key);
         }
         return List.copyOf(found.values());
     }
@@ -58,12 +58,12 @@ final class Link {
         return server.isCluster();
     }
 
-    boolean serves(int slot) {
-        return down.isEmpty() || !down.containsKey(server.shardOf(slot));
+    boolean serves(int hashSlot) {
+        return down.isEmpty() || !down.containsKey(server.shardOf(hashSlot));
     }
 
     boolean servesAny() {
-        return probes.stream().anyMatch(probe -> serves(probe.slot));
+        return probes.stream().anyMatch(probe -> serves(probe.hashSlot));
     }
 
     /** Why a shard is down, if one is. */
@@ -87,11 +87,11 @@ final class Link {
     }
 
     void submit(Command command) {
-        if (!serves(command.slot)) {
+        if (!serves(command.hashSlot)) {
             command.failed(false);
             return;
         }
-        int index = server.isCluster() ? command.slot : 0;
+        int index = server.isCluster() ? command.hashSlot : 0;
         Lane lane = lanes.get(index);
         if (lane == null) {
             lane = lanes.updateAndGet(index, made -> made != null ? made : new Lane(index, keys, this::send));
@@ -101,12 +101,12 @@ final class Link {
 
     @SuppressWarnings("FutureReturnValueIgnored") // The flight's ending is its only use.
     private void send(Batch batch, Lane lane) {
-        if (!server.isOpen(lane.slot)) {
+        if (!server.isOpen(lane.hashSlot)) {
             markDown(
                     lane,
                     new IOException(server.isCluster() ? "a shard cannot be reached" : "the connection was closed"));
         }
-        if (!serves(lane.slot)) {
+        if (!serves(lane.hashSlot)) {
             batch.failed(false);
             lane.landed();
             return;
@@ -145,7 +145,7 @@ final class Link {
     }
 
     private void markDown(Lane lane, Throwable cause) {
-        down.putIfAbsent(server.shardOf(lane.slot), cause);
+        down.putIfAbsent(server.shardOf(lane.hashSlot), cause);
     }
 
     void close() {

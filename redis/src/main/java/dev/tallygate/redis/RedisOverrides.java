@@ -89,7 +89,7 @@ final class RedisOverrides implements OverrideStore {
 
     /** @param doubt what follows when a command was sent and no good answer came */
     private <T> T ask(Function<RedisClusterAsyncCommands<byte[], byte[]>, RedisFuture<T>> command, String doubt) {
-        Server server = connection.serverOf(key.slot);
+        Server server = connection.serverOf(key.hashSlot);
         if (server == null) {
             throw new StoreException("the store is unavailable", null);
         }

@@ -31,16 +31,14 @@ final class RedisSlots implements Slots, AutoCloseable {
     // Looks in a name that holds nothing, so that this gateway's waiters are woken as any other's are.
     private static final String ONLOOKER = "";
 
-    private final Share.Context context;
-    private final Keys keys;
+    private final ShareContext context;
     private final ScheduledExecutorService heart = Threads.scheduler("tallygate-redis-slots");
     private final Map<Pool, Share> shares = new HashMap<>();
     private boolean started;
     private long beats;
 
     RedisSlots(Connection connection, Keys keys, StoreClock clock, MemorySlots local) {
-        this.keys = keys;
-        context = new Share.Context(connection, keys, clock, local);
+        context = new ShareContext(connection, keys, clock, local);
     }
 
     /** Starts the heartbeat and the subscription, which a store that never counts a slot goes without. */
@@ -133,7 +131,7 @@ final class RedisSlots implements Slots, AutoCloseable {
         context.serial.execute(() -> connection.submit(new SlotCommand(
                 SlotCommand.LOOK,
                 ONLOOKER,
-                keys.of(pool),
+                context.keys.of(pool),
                 List.of(PoolState.MAX_JOBS),
                 connection.deadlines.forRequest(),
                 ending)));

@@ -8,8 +8,8 @@ final class RefundCommand extends Command {
 
     private final Refund refund;
 
-    RefundCommand(Refund refund, int slot, long deadline) {
-        super(slot, deadline);
+    RefundCommand(Refund refund, int hashSlot, long deadline) {
+        super(hashSlot, deadline);
         this.refund = refund;
     }
 

@@ -51,15 +51,15 @@ final class Server {
         return partitions != null;
     }
 
-    /** Whether a command for this slot would be sent at all. */
-    boolean isOpen(int slot) {
-        StatefulConnection<?, ?> shard = shards.get(shardOf(slot));
+    /** Whether a command for this hash slot would be sent at all. */
+    boolean isOpen(int hashSlot) {
+        StatefulConnection<?, ?> shard = shards.get(shardOf(hashSlot));
         return shard != null && shard.isOpen();
     }
 
-    /** Names the primary that serves a slot. */
-    String shardOf(int slot) {
-        RedisClusterNode primary = partitions == null ? null : partitions.getMasterBySlot(slot);
+    /** Names the primary that serves a hash slot. */
+    String shardOf(int hashSlot) {
+        RedisClusterNode primary = partitions == null ? null : partitions.getMasterBySlot(hashSlot);
         return primary == null ? WHOLE : primary.getNodeId();
     }
 

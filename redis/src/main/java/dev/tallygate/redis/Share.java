@@ -1,94 +1,58 @@
 package dev.tallygate.redis;
 
-import dev.tallygate.policy.OnStoreFailure;
 import dev.tallygate.redis.Calls.Call;
 import dev.tallygate.redis.Calls.State;
 import dev.tallygate.redis.JobNews.Kind;
 import dev.tallygate.redis.SlotCommand.Reply;
 import dev.tallygate.store.Entry;
 import dev.tallygate.store.Entry.Status;
-import dev.tallygate.store.MemorySlots;
 import dev.tallygate.store.Pool;
 import dev.tallygate.store.Ticket;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * This gateway's part in one pool. It runs only on its context's {@link Serial}.
  *
  * <p>It knows all of its own open calls and waiters, so no command about them is ever retried. Whenever the store may
  * differ (a command failed, the link is new, the counts disagree) it restates them all, in place of whatever the store
- * has. From a failure until then it is offline, and the pool is decided in memory.
+ * has. From a failure until then it is offline, and a {@link LocalPool} decides.
  */
-@SuppressWarnings("FutureReturnValueIgnored") // The local slots' futures are complete, and never fail.
 final class Share {
-    private static final Logger LOG = LoggerFactory.getLogger(Share.class);
-    private static final int MAX_UNCONFIRMED = 100_000;
     private static final long GRANTED = 0;
     private static final long FULL = -1;
-    private static final long TURNS_PER_MILLI = 1000;
-
-    /** What all of a store's shares have in common. */
-    static final class Context {
-        final Serial serial = new Serial();
-        final Map<String, Share> sharesByTicket = new HashMap<>();
-        final Connection connection;
-        /** Names this store to the others, and is the channel on which they wake its waiters. */
-        final String gateway;
-
-        private final Keys keys;
-        private final StoreClock clock;
-        private final MemorySlots local;
-        private int unconfirmed;
-        private boolean reportedError;
-
-        Context(Connection connection, Keys keys, StoreClock clock, MemorySlots local) {
-            this.connection = connection;
-            this.keys = keys;
-            this.clock = clock;
-            this.local = local;
-            gateway = keys.newGateway();
-        }
-    }
 
     private final Pool pool;
-    private final Context context;
+    private final ShareContext context;
     private final Connection connection;
-    private final MemorySlots local;
     private final Runnable onIdle;
     private final List<Key> keys;
     private final Calls calls;
-    private final Map<String, JobNews> unconfirmed = new HashMap<>(2);
     private long generation;
     private int inFlight;
     // While there are any, the replies and wake-ups that come speak of a pool that is about to be replaced.
     private int restatements;
-    private boolean offline;
+    // Null unless this is offline.
+    private @Nullable LocalPool local;
     private boolean hasSent;
 
     /** @param onIdle runs when it has nothing left to remember */
-    Share(Pool pool, Context context, Runnable onIdle) {
+    Share(Pool pool, ShareContext context, Runnable onIdle) {
         this.pool = pool;
         this.context = context;
         this.onIdle = onIdle;
         connection = context.connection;
-        local = context.local;
         keys = context.keys.of(pool);
         calls = new Calls(context.sharesByTicket::remove);
         generation = connection.generation();
     }
 
     void run(Consumer<Share> step) {
-        if (!connection.serves(keys.get(0).slot)) {
+        if (!connection.serves(keys.get(0).hashSlot)) {
             goOffline();
         } else if (generation != connection.generation()) {
             restate();
@@ -97,16 +61,16 @@ final class Share {
         endIfIdle();
     }
 
-    long slotsThat(Calls.State state) {
+    long slotsThat(State state) {
         return calls.that(state).stream().mapToLong(call -> call.holders.size()).sum();
     }
 
     /** Asking while anyone waits is what ends leases when no gateway has anything else to say. */
     void beat(boolean renews) {
         run(unused -> {
-            if (offline && connection.serves(keys.get(0).slot)) {
+            if (isOffline() && connection.serves(keys.get(0).hashSlot)) {
                 restate();
-            } else if (!offline && (renews || calls.firstWaiting() != null)) {
+            } else if (!isOffline() && (renews || calls.firstWaiting() != null)) {
                 send("beat", List.of(), reply -> {});
             }
         });
@@ -121,7 +85,7 @@ final class Share {
                 entry.complete(new Entry(Status.WAITING, 0, 0));
                 return;
             }
-            Entry answer = reply == null || offline ? enterLocally(call, ticket) : entered(call, reply);
+            Entry answer = reply == null || isOffline() ? goOffline().enter(call, ticket) : entered(call, reply);
             switch (answer.status()) {
                 case GRANTED -> calls.hold(call, now());
                 case WAITING -> calls.queue(call);
@@ -140,15 +104,8 @@ final class Share {
 
     void wake(String ticket) {
         Call call = calls.get(ticket);
-        if (call != null && !offline && restatements == 0) {
-            grant(call);
-        }
-    }
-
-    private void grant(Call call) {
-        if (call.state == State.UNANSWERED || call.state == State.WAITING) {
-            calls.hold(call, now());
-            call.onGranted.run();
+        if (call != null && isInStep()) {
+            calls.grant(call, now());
         }
     }
 
@@ -157,7 +114,7 @@ final class Share {
         if (call != null) {
             calls.remove(call);
         }
-        if (offline) {
+        if (local != null) {
             local.leave(ticket);
         }
         send("leave", List.of(ticket.id(), ticket.count()), reply -> {});
@@ -173,7 +130,7 @@ final class Share {
 
     void handOver(String holder, String job, Duration lease, CompletableFuture<Boolean> isNew) {
         calls.giveUp(holder);
-        boolean isNewHere = !offline || local.handOver(pool, holder, job, lease).join();
+        boolean isNewHere = local == null || local.handOver(holder, job, lease);
         tell(
                 holder,
                 job,
@@ -182,14 +139,14 @@ final class Share {
     }
 
     void renew(String job, Duration lease) {
-        if (offline) {
-            local.renew(pool, job, lease);
+        if (local != null) {
+            local.renew(job, lease);
         }
         tell(job, job, new JobNews(Kind.RENEWED, now() + lease.toMillis()), reply -> {});
     }
 
     void release(String holder, CompletableFuture<Long> held) {
-        long heldHere = offline ? local.release(pool, holder).join() : -1;
+        long heldHere = local == null ? -1 : local.release(holder);
         Consumer<@Nullable Reply> then = reply -> held.complete(reply == null ? heldHere : reply.result());
         if (calls.giveUp(holder)) {
             send("release", List.of(holder), then);
@@ -200,14 +157,10 @@ final class Share {
 
     /** @param holder whose slot a job that has started takes over */
     private void tell(String holder, String job, JobNews latest, Consumer<@Nullable Reply> then) {
-        JobNews news = latest.after(unconfirmed.get(job));
-        boolean isKept = context.unconfirmed < MAX_UNCONFIRMED || unconfirmed.containsKey(job);
-        if (isKept && unconfirmed.put(job, news) == null) {
-            context.unconfirmed++;
-        }
+        JobNews news = context.unconfirmed.add(pool, job, latest);
         Consumer<@Nullable Reply> confirming = reply -> {
-            if (reply != null && unconfirmed.remove(job, news)) {
-                context.unconfirmed--;
+            if (reply != null) {
+                context.unconfirmed.confirm(pool, job, news);
             }
             then.accept(reply);
         };
@@ -221,7 +174,7 @@ final class Share {
 
     /** @param then is given null if the store has not answered, by when this is offline */
     private void send(String name, List<?> arguments, Consumer<@Nullable Reply> then) {
-        if (offline) {
+        if (isOffline()) {
             then.accept(null);
             return;
         }
@@ -240,13 +193,13 @@ final class Share {
         inFlight--;
         boolean wasInStep = isInStep();
         if (reply == null) {
-            reportError(name);
+            context.reportError(name, generation);
             goOffline();
         } else if (wasInStep) {
             if (!reply.wasKnown() && calls.all().stream().anyMatch(call -> call.state != State.UNANSWERED)) {
                 restate();
             } else {
-                grantAheadOf(reply.front());
+                calls.grantAheadOf(reply.front(), now());
             }
         }
         then.accept(reply);
@@ -257,44 +210,28 @@ final class Share {
     }
 
     private boolean isInStep() {
-        return !offline && restatements == 0;
+        return !isOffline() && restatements == 0;
     }
 
-    private void grantAheadOf(long front) {
-        for (Call first = calls.firstWaiting(); first != null && first.turn < front; first = calls.firstWaiting()) {
-            grant(first);
-        }
-    }
-
-    /** An outage is reported by the connection; this is for a store that is up, and fails only at slots. */
-    private void reportError(String name) {
-        if (!context.reportedError && generation == connection.generation() && connection.isAvailable()) {
-            context.reportedError = true;
-            LOG.warn(
-                    "The store failed to count a slot ({}), so on_store_failure applies: check that it takes writes,"
-                            + " and that its user may run hash and sorted set commands",
-                    name);
-        }
+    private boolean isOffline() {
+        return local != null;
     }
 
     private void restate() {
-        if (offline) {
-            local.forget(pool);
+        if (local != null) {
+            local.close();
+            local = null;
         }
-        offline = false;
         generation = connection.generation();
         restatements++;
         // Jobs that hold slots go first and those that have ended last, so that no waiter is let in too soon.
-        Map<String, JobNews> news = Map.copyOf(unconfirmed);
+        Map<String, JobNews> news = context.unconfirmed.of(pool);
         retell(news, Kind.STARTED);
         retell(news, Kind.RENEWED);
-        List<String> unanswered = calls.that(State.UNANSWERED).stream()
-                .map(call -> call.ticket.id())
-                .toList();
-        send("restate", List.of(unanswered, holders(), waiters()), reply -> {
+        send("restate", Restatement.of(calls, context.clock), reply -> {
             restatements--;
             if (reply != null && isInStep()) {
-                grantAheadOf(reply.front());
+                calls.grantAheadOf(reply.front(), now());
             }
         });
         retell(news, Kind.ENDED);
@@ -308,75 +245,17 @@ final class Share {
         });
     }
 
-    private List<List<?>> holders() {
-        List<List<?>> holders = new ArrayList<>();
-        long now = now();
-        for (Call call : calls.that(State.HOLDING)) {
-            call.holders.forEach(holder -> holders.add(List.of(holder, now - call.since, call.leaseEnd - now)));
+    private LocalPool goOffline() {
+        if (local == null) {
+            local = new LocalPool(pool, calls, context);
+            local.takeOver();
         }
-        return holders;
-    }
-
-    private List<List<?>> waiters() {
-        List<List<?>> waiters = new ArrayList<>();
-        // Gateways that come back in the same millisecond should not take the same turns.
-        long last = context.clock.estimate() * TURNS_PER_MILLI
-                + ThreadLocalRandom.current().nextLong(TURNS_PER_MILLI);
-        for (Call call : calls.that(State.WAITING)) {
-            call.turn = call.turn == 0 ? last + 1 : call.turn;
-            last = Math.max(last, call.turn);
-            waiters.add(List.of(call.ticket.id(), call.ticket.count(), call.ticket.running(), call.turn));
-        }
-        return waiters;
-    }
-
-    private void goOffline() {
-        if (offline) {
-            return;
-        }
-        offline = true;
-        calls.that(State.HOLDING).forEach(this::followLocally);
-        unconfirmed.forEach((job, news) -> {
-            if (news.kind() == Kind.STARTED) {
-                local.handOver(pool, job, job, Duration.ofMillis(news.leaseEnd() - now()));
-            }
-        });
-        // With `refuse`, those that wait go on waiting, for the store or for their time to run out.
-        for (Call call : calls.that(State.WAITING)) {
-            Ticket was = call.ticket;
-            Ticket placed =
-                    new Ticket(was.number(), pool, was.count(), was.running(), Long.MAX_VALUE, was.onStoreFailure());
-            if (enterLocally(call, placed).status() == Status.GRANTED) {
-                grant(call);
-            }
-        }
-    }
-
-    private void followLocally(Call call) {
-        local.follow(call.ticket);
-        for (int slot = 0; slot < call.ticket.count(); slot++) {
-            if (!call.holders.contains(call.ticket.holder(slot))) {
-                local.release(pool, call.ticket.holder(slot));
-            }
-        }
-    }
-
-    private Entry enterLocally(Call call, Ticket ticket) {
-        if (ticket.onStoreFailure() != OnStoreFailure.LOCAL) {
-            return new Entry(
-                    ticket.onStoreFailure() == OnStoreFailure.ALLOW ? Status.GRANTED : Status.UNAVAILABLE, 0, 0);
-        }
-        Runnable onGranted = () -> {
-            if (offline) {
-                grant(call);
-            }
-        };
-        return local.enter(ticket, () -> context.serial.execute(onGranted)).join();
+        return local;
     }
 
     private void endIfIdle() {
-        boolean mayHaveLeftovers = offline && hasSent;
-        if (calls.slots() == 0 && unconfirmed.isEmpty() && inFlight == 0 && !mayHaveLeftovers) {
+        boolean mayHaveLeftovers = isOffline() && hasSent;
+        if (calls.slots() == 0 && inFlight == 0 && !mayHaveLeftovers && !context.unconfirmed.hasAny(pool)) {
             onIdle.run();
         }
     }

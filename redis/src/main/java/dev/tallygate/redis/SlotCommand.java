@@ -40,7 +40,7 @@ final class SlotCommand extends Command {
             List<?> arguments,
             long deadline,
             Consumer<@Nullable Reply> ending) {
-        super(keys.get(0).slot, deadline);
+        super(keys.get(0).hashSlot, deadline);
         this.name = name;
         this.gateway = gateway;
         this.keys = keys;

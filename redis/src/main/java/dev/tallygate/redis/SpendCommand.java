@@ -9,19 +9,18 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Spends charges that share a slot; if the store does not answer, they are decided locally. */
+/** Spends charges that share a hash slot; if the store does not answer, they are decided locally. */
 final class SpendCommand extends Command {
     private static final int CODE = 1;
     private static final int ADMITTED = 1;
-    private static final int UNKNOWN_FORMAT = -1;
 
     final CompletableFuture<Outcome> outcome = new CompletableFuture<>();
     private final List<Charge> charges;
     private final LocalLimits local;
     private @Nullable Outcome answered;
 
-    SpendCommand(List<Charge> charges, int slot, long deadline, LocalLimits local) {
-        super(slot, deadline);
+    SpendCommand(List<Charge> charges, int hashSlot, long deadline, LocalLimits local) {
+        super(hashSlot, deadline);
         this.charges = charges;
         this.local = local;
     }

@@ -128,7 +128,7 @@ final class WriteBack {
     }
 
     private void send(Owner owner) {
-        if (!unsent.containsKey(owner) || !connection.serves(keys.of(owner).slot)) {
+        if (!unsent.containsKey(owner) || !connection.serves(keys.of(owner).hashSlot)) {
             return;
         }
         // Counted before it leaves the map, so that it is never in neither.

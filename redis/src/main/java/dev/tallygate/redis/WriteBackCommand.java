@@ -24,7 +24,7 @@ final class WriteBackCommand extends Command {
 
     /** @param now on the clock that the usages were timed by; only their ages are sent */
     WriteBackCommand(Key marker, List<Usage> usages, long now, long deadline) {
-        super(marker.slot, deadline);
+        super(marker.hashSlot, deadline);
         this.marker = marker;
         this.usages = usages;
         this.now = now;
