@@ -16,7 +16,8 @@ record Evidence(
         Queue<Call> calls,
         Queue<Run> runs,
         List<Episode> episodes,
-        List<FreeSlots> freeSlots,
+        List<FreeCallSlots> freeCallSlots,
+        List<FreeJobSlots> freeJobSlots,
         List<Footprint> footprints) {
     enum Outcome {
         ANSWERED,
@@ -35,16 +36,33 @@ record Evidence(
         LAG
     }
 
-    /** A call as its caller saw it. */
-    record Call(String id, String caller, Kind kind, long sent, long ended, Outcome outcome, String answer) {}
+    /**
+     * A call as its caller saw it.
+     *
+     * @param job the submit whose job it polls
+     * @param stored whether the store was seen to have what the answer said of a job, before the call counted as ended
+     */
+    record Call(
+            String id,
+            Caller caller,
+            Kind kind,
+            String job,
+            long sent,
+            long ended,
+            Outcome outcome,
+            String answer,
+            boolean stored) {}
 
     /** A call as the upstream saw it, up to just before the end of its answer. Only a poll names a job. */
     record Run(String id, String job, long arrived, long finished) {}
 
     record Episode(Fault fault, long from, long to) {}
 
-    /** How many of a caller's slots could be taken once the traffic had stopped. */
-    record FreeSlots(String caller, long at, int calls, int jobs) {}
+    /** How many could be taken once the traffic had stopped. */
+    record FreeCallSlots(String person, int count) {}
+
+    /** How many could be taken once the traffic had stopped, and the jobs were polled. */
+    record FreeJobSlots(Caller caller, long at, int count) {}
 
     /** Of the gateway that is never killed, at rest. The heap is what a full collection leaves. */
     record Footprint(long heapKb, long residentKb, long descriptors) {}
@@ -55,6 +73,7 @@ record Evidence(
                 new ConcurrentLinkedQueue<>(),
                 new ArrayList<>(),
                 new ArrayList<>(),
+                new ArrayList<>(),
                 new ArrayList<>());
     }
 
@@ -63,19 +82,29 @@ record Evidence(
                 .anyMatch(episode -> episode.fault() == fault && episode.from() <= to && from <= episode.to());
     }
 
+    boolean met(Call call, Fault fault) {
+        return during(fault, call.sent(), call.ended());
+    }
+
+    long due(FreeJobSlots free) {
+        return new JobSlots(this, free.caller(), free.at()).due();
+    }
+
     String figures() {
         return """
                 Calls: %d, %s
                 Reached the upstream: %d
                 Faults: %s
-                Counts of free slots: %d
+                Job slots that came back: %d, where %d had to, of %d
                 After each round: %s
                 """.formatted(
                         calls.size(),
                         tally(calls.stream().map(Call::outcome)),
                         runs.size(),
                         tally(episodes.stream().map(Episode::fault).filter(fault -> fault != Fault.LAG)),
-                        freeSlots.size(),
+                        freeJobSlots.stream().mapToInt(FreeJobSlots::count).sum(),
+                        freeJobSlots.stream().mapToLong(this::due).sum(),
+                        freeJobSlots.size() * Rules.JOB_SLOTS,
                         footprints);
     }
 

@@ -5,15 +5,14 @@ import static java.util.stream.Collectors.groupingBy;
 import dev.tallygate.acceptance.soak.Evidence.Call;
 import dev.tallygate.acceptance.soak.Evidence.Fault;
 import dev.tallygate.acceptance.soak.Evidence.Footprint;
-import dev.tallygate.acceptance.soak.Evidence.FreeSlots;
 import dev.tallygate.acceptance.soak.Evidence.Outcome;
 import dev.tallygate.acceptance.soak.Evidence.Run;
-import java.net.ConnectException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
@@ -24,7 +23,6 @@ final class Judge {
     private static final long CLOCK_ERROR = Duration.ofMillis(20).toNanos();
     // Gateways put their open calls back "within about 2 seconds" of reaching the new primary.
     private static final long PUTTING_BACK = Duration.ofSeconds(3).toNanos();
-    private static final long TELLING = Duration.ofMillis(100).toNanos();
     private static final long HEAP_GROWTH_KB = 4 * 1024;
     private static final long RESIDENT_GROWTH_KB = 96 * 1024;
     // Idle connections come and go, up to one in and one out for each sender.
@@ -50,55 +48,35 @@ final class Judge {
     static List<String> findings(Evidence evidence, Rules rules) {
         Judge judge = new Judge(evidence, rules);
         evidence.calls().forEach(judge::checkCall);
-        for (String caller : Rules.CALLERS) {
-            judge.checkBudget(judge.admitted(caller, Kind.WRITE), Rules.GATEWAYS);
-            judge.checkBudget(judge.admitted(caller, Kind.CHARGE), 1);
-            judge.checkOpenCalls(caller);
-            judge.checkOpenJobs(caller);
+        for (String person : Caller.PEOPLE) {
+            Predicate<Caller> isThem = caller -> caller.person().equals(person);
+            judge.checkBudget(judge.admitted(isThem, Kind.WRITE), Rules.GATEWAYS);
+            judge.checkBudget(judge.admitted(isThem, Kind.CHARGE), 1);
+            judge.checkOpenCalls(judge.admitted(isThem, Kind.SEARCH, Kind.STREAM));
         }
-        evidence.freeSlots().forEach(judge::checkFreeSlots);
+        Caller.all().forEach(caller -> judge.checkOpenJobs(judge.admitted(caller::equals, Kind.SUBMIT)));
+        evidence.freeCallSlots().forEach(free -> judge.report(free.count() < Rules.CALL_SLOTS, "slot leaked", free));
+        evidence.freeJobSlots().forEach(free -> judge.report(free.count() < evidence.due(free), "slot leaked", free));
         evidence.footprints().forEach(judge::checkFootprint);
         return judge.findings;
-    }
-
-    /** The job slots that must be free: a submit whose outcome is unknown keeps one until its lease ends. */
-    static long jobSlotsDue(Evidence evidence, String caller, long at) {
-        return Rules.JOB_SLOTS
-                - evidence.calls().stream()
-                        .filter(call ->
-                                call.kind() == Kind.SUBMIT && call.caller().equals(caller))
-                        // A submit that could not connect took no slot.
-                        .filter(call -> !call.answer().contains(ConnectException.class.getName()))
-                        .filter(call -> at - call.ended() < Rules.LEASE.toNanos() + PUTTING_BACK)
-                        .filter(call -> call.outcome() == Outcome.BROKEN || jobMayBeUntold(evidence, call))
-                        .count();
-    }
-
-    /** An answer is not held back until the store knows its job, so a crash just after it can lose the job's id. */
-    private static boolean jobMayBeUntold(Evidence evidence, Call submit) {
-        return submit.outcome() == Outcome.ANSWERED
-                && evidence.episodes().stream()
-                        .filter(episode -> episode.fault() == Fault.KILL || episode.fault() == Fault.LAG)
-                        .anyMatch(episode -> episode.from() <= submit.ended() + TELLING
-                                && submit.sent()
-                                        <= (episode.fault() == Fault.LAG ? episode.to() : episode.from() + TELLING));
     }
 
     private void checkCall(Call call) {
         int times = runs.getOrDefault(call.id(), List.of()).size();
         Outcome outcome = call.outcome();
         boolean refused = outcome == Outcome.REFUSED || outcome == Outcome.STORE_AWAY;
-        List<String> named = CALL_ID.matcher(call.answer())
-                .results()
-                .map(MatchResult::group)
-                .distinct()
-                .toList();
+        List<String> named =
+                CALL_ID.matcher(call.answer()).results().map(MatchResult::group).toList();
         report(times > 1, "run twice", call);
         report(refused && times > 0, "refused but run", call);
-        report(outcome == Outcome.ANSWERED && (times == 0 || !named.equals(List.of(call.id()))), "wrong answer", call);
         report(
-                (outcome == Outcome.BROKEN && !met(call, Fault.KILL) && !met(call, Fault.RESET))
-                        || (outcome == Outcome.STORE_AWAY && !met(call, Fault.FAILOVER)),
+                named.stream().anyMatch(id -> !id.equals(call.id()))
+                        || (outcome == Outcome.ANSWERED && (times == 0 || named.isEmpty())),
+                "wrong answer",
+                call);
+        report(
+                (outcome == Outcome.BROKEN && !evidence.met(call, Fault.KILL) && !evidence.met(call, Fault.RESET))
+                        || (outcome == Outcome.STORE_AWAY && !evidence.met(call, Fault.FAILOVER)),
                 "failed without a fault",
                 call);
     }
@@ -128,12 +106,16 @@ final class Judge {
     }
 
     /** A call that was cut short gave up its slot while the upstream went on, so only whole ones count. */
-    private void checkOpenCalls(String caller) {
-        checkOpen(admitted(caller, Kind.SEARCH, Kind.STREAM), Rules.CALL_SLOTS, Rules.GATEWAYS * Rules.CALL_SLOTS);
+    private void checkOpenCalls(List<Admitted> calls) {
+        List<Admitted> whole = calls.stream()
+                .filter(one -> one.call().outcome() == Outcome.ANSWERED)
+                .toList();
+        checkOpen(whole, Rules.CALL_SLOTS, Rules.GATEWAYS * Rules.CALL_SLOTS);
     }
 
-    private void checkOpenJobs(String caller) {
-        List<Admitted> jobs = admitted(caller, Kind.SUBMIT).stream()
+    /** A submit that reached the upstream has started a job, whatever became of its answer. */
+    private void checkOpenJobs(List<Admitted> submits) {
+        List<Admitted> jobs = submits.stream()
                 .map(submit -> new Admitted(submit.call(), submit.arrived(), endOfJob(submit.call())))
                 .toList();
         // In an outage each gateway has all the slots, on top of the earlier jobs.
@@ -149,23 +131,12 @@ final class Judge {
     private void checkOpen(List<Admitted> admitted, int slots, int slotsInOutage) {
         List<Admitted> open = new ArrayList<>();
         for (Admitted next : admitted) {
-            if (next.call().outcome() == Outcome.ANSWERED) {
-                open.removeIf(earlier -> earlier.finished() <= next.arrived());
-                open.add(next);
-                long since =
-                        open.stream().mapToLong(one -> one.call().sent()).min().orElseThrow();
-                int allowed =
-                        evidence.during(Fault.FAILOVER, since - PUTTING_BACK, next.arrived()) ? slotsInOutage : slots;
-                report(open.size() > allowed, "over a capacity", open.size() + " of " + allowed + " by " + next.call());
-            }
+            open.removeIf(earlier -> earlier.finished() <= next.arrived());
+            open.add(next);
+            long since = open.stream().mapToLong(one -> one.call().sent()).min().orElseThrow();
+            int allowed = evidence.during(Fault.FAILOVER, since - PUTTING_BACK, next.arrived()) ? slotsInOutage : slots;
+            report(open.size() > allowed, "over a capacity", open.size() + " of " + allowed + " by " + next.call());
         }
-    }
-
-    private void checkFreeSlots(FreeSlots free) {
-        report(
-                free.calls() < Rules.CALL_SLOTS || free.jobs() < jobSlotsDue(evidence, free.caller(), free.at()),
-                "slot leaked",
-                free);
     }
 
     private void checkFootprint(Footprint now) {
@@ -179,17 +150,13 @@ final class Judge {
     }
 
     /** In order of arrival. */
-    private List<Admitted> admitted(String caller, Kind... kinds) {
+    private List<Admitted> admitted(Predicate<Caller> whose, Kind... kinds) {
         return evidence.calls().stream()
-                .filter(call -> call.caller().equals(caller) && List.of(kinds).contains(call.kind()))
+                .filter(call -> whose.test(call.caller()) && List.of(kinds).contains(call.kind()))
                 .flatMap(call -> runs.getOrDefault(call.id(), List.of()).stream()
                         .map(run -> new Admitted(call, run.arrived(), run.finished())))
                 .sorted(Comparator.comparingLong(Admitted::arrived))
                 .toList();
-    }
-
-    private boolean met(Call call, Fault fault) {
-        return evidence.during(fault, call.sent(), call.ended());
     }
 
     private boolean report(boolean wrong, String finding, Object detail) {

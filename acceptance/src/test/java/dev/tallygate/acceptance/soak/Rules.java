@@ -9,7 +9,6 @@ import java.util.stream.Stream;
 /** The policy that the gateways run, and the numbers in it. */
 record Rules(Duration window) {
     static final int GATEWAYS = 3;
-    static final List<String> CALLERS = List.of("person-1", "person-2", "person-3", "person-4");
     static final int LIMIT = 15;
     static final int RAISED_LIMIT = 20;
     static final int CALL_SLOTS = 2;
@@ -27,22 +26,23 @@ record Rules(Duration window) {
             budgets:
               writes: { per: [person], limit: %4$d/%5$ds }
               money: { per: [person], limit: %4$d/%5$ds, on_store_failure: refuse }
-              pings: { per: [person], limit: 1000000/hour, on_store_failure: refuse }
             capacities:
               calls: { per: person, running: %6$d, queued: 2, wait: 200ms }
+              pings: { running: 1000, on_store_failure: refuse }
               jobs:
-                per: person
+                per: [org, person]
                 running: %7$d
                 job: { id: /id, state: /status, final: [completed], seen_in: [poll], lease: %8$ds }
             operations:
-              write: { route: POST /write, tool: write, spends: [writes] }
+              write: { route: PUT /write, tool: write, spends: [writes] }
               charge: { route: POST /charge, tool: charge, spends: [money] }
-              search: { route: POST /search, tool: search, holds: calls }
+              search: { route: GET /search, tool: search, holds: calls }
               stream: { route: POST /stream, tool: stream, holds: calls }
+              listen: { route: GET /listen, holds: calls }
               submit: { route: POST /submit, tool: submit, holds: jobs }
-              poll: { route: POST /poll, tool: poll }
+              poll: { route: GET /poll, tool: poll }
               hold: { route: POST /hold, holds: calls }
-              ping: { route: POST /ping, spends: [pings] }
+              ping: { route: POST /ping, holds: pings }
             """;
 
     String policy(URI upstream, String store, Path keys, int limit) {
@@ -51,11 +51,8 @@ record Rules(Duration window) {
     }
 
     static List<String> keysFile() {
-        return Stream.concat(Stream.of("key,person"), CALLERS.stream().map(caller -> keyOf(caller) + "," + caller))
-                .toList();
-    }
-
-    static String keyOf(String caller) {
-        return "key-of-" + caller;
+        Stream<String> rows =
+                Caller.all().stream().map(caller -> String.join(",", caller.key(), caller.person(), caller.org()));
+        return Stream.concat(Stream.of("key,person,org"), rows).toList();
     }
 }

@@ -2,7 +2,8 @@ package dev.tallygate.acceptance.soak;
 
 import dev.tallygate.acceptance.soak.Evidence.Episode;
 import dev.tallygate.acceptance.soak.Evidence.Fault;
-import dev.tallygate.acceptance.soak.Evidence.FreeSlots;
+import dev.tallygate.acceptance.soak.Evidence.FreeCallSlots;
+import dev.tallygate.acceptance.soak.Evidence.FreeJobSlots;
 import dev.tallygate.acceptance.support.Client;
 import dev.tallygate.redis.servers.Await;
 import dev.tallygate.redis.servers.SentinelGroup;
@@ -31,8 +32,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Three gateways on a Redis with a Sentinel, in rounds. A round has each fault once, under traffic, and then a rest in
- * which free slots are counted. The seed fixes the calls and the order of the faults, but not how they interleave.
+ * Three gateways on a Redis with a Sentinel, in rounds. A round has each fault once, under traffic. Free job slots are
+ * counted after each fault, and free call slots after each round. The seed fixes the calls and the order of the faults,
+ * but not how they interleave.
  */
 final class Soak implements AutoCloseable {
     // A dead gateway's slots are freed within 10 seconds.
@@ -64,24 +66,30 @@ final class Soak implements AutoCloseable {
         Random random = new Random(seed);
         join(inParallel(Rules.GATEWAYS, this::startGateway));
         long start = System.nanoTime();
+        int turn = 0;
         do {
             List<Fault> faults = new ArrayList<>(List.of(Fault.KILL, Fault.RELOAD, Fault.RESET, Fault.FAILOVER));
             Collections.shuffle(faults, random);
-            faults.forEach(fault -> underTraffic(fault, random, length.callsPerFault()));
-            countFreeSlots();
+            for (Fault fault : faults) {
+                List<Caller> callers = Caller.inTurn(turn++);
+                // Under the other faults, nobody could tell whether a submit that hung up may keep its slot.
+                Stream<Plan> plans = Stream.generate(() -> Plan.random(random, callers, fault == Fault.RELOAD));
+                underTraffic(fault, random, plans.limit(length.callsPerFault()).toList());
+                callers.forEach(this::countFreeJobSlots);
+            }
+            countFreeCallSlots();
             gateways.get(0).footprint().ifPresent(evidence.footprints()::add);
         } while (System.nanoTime() - start < length.time().toNanos());
         return evidence;
     }
 
-    private void underTraffic(Fault fault, Random random, int calls) {
+    private void underTraffic(Fault fault, Random random, List<Plan> calls) {
         if (fault == Fault.FAILOVER && evidence.episodes().stream().anyMatch(earlier -> earlier.fault() == fault)) {
             redis = redis.withNewReplica();
         }
-        Queue<Traffic.Plan> plans = new ConcurrentLinkedQueue<>(
-                Stream.generate(() -> Traffic.Plan.random(random)).limit(calls).toList());
+        Queue<Plan> plans = new ConcurrentLinkedQueue<>(calls);
         CompletableFuture<Void> senders = inParallel(Traffic.SENDERS, sender -> traffic.drain(plans));
-        awaitSending(plans, calls / 5);
+        awaitSending(plans, calls.size() / 5);
         switch (fault) {
             case KILL -> episode(fault, () -> replace(1 + random.nextInt(Rules.GATEWAYS - 1)));
             case RELOAD ->
@@ -90,6 +98,7 @@ final class Soak implements AutoCloseable {
             default -> episode(fault, this::failOver);
         }
         join(senders);
+        traffic.forgetJobs();
     }
 
     private void episode(Fault fault, Runnable action) {
@@ -112,7 +121,7 @@ final class Soak implements AutoCloseable {
         join(inParallel(Rules.GATEWAYS, gateway -> gateways.get(gateway).reload(policy(limit))));
     }
 
-    private void resetConnections(Queue<Traffic.Plan> plans) {
+    private void resetConnections(Queue<Plan> plans) {
         upstream.resetConnections(true);
         awaitSending(plans, CALLS_IN_A_RESET);
         upstream.resetConnections(false);
@@ -127,45 +136,46 @@ final class Soak implements AutoCloseable {
     }
 
     private void awaitStore(int gateway) {
-        Client client = traffic.client(gateway, Rules.CALLERS.get(0));
-        Await.until("a gateway reaches the store", () -> client.post("/ping").status() == 200);
+        Client client = traffic.client(gateway, Caller.inTurn(0).get(0));
+        Await.until("a gateway reaches the store", () -> Traffic.reachesStore(client));
     }
 
-    private static void awaitSending(Queue<Traffic.Plan> plans, int calls) {
+    private static void awaitSending(Queue<Plan> plans, int calls) {
         int left = Math.max(0, plans.size() - calls);
         Await.until("more calls are sent", () -> plans.size() <= left);
     }
 
-    private void countFreeSlots() {
-        List<String> holders = takeEveryCallSlot();
-        for (String caller : Rules.CALLERS) {
-            AtomicInteger jobs = new AtomicInteger();
-            long due = Judge.jobSlotsDue(evidence, caller, System.nanoTime());
-            long at = System.nanoTime();
-            whileFreeing(() -> {
-                traffic.pollJobs(caller);
-                jobs.set((int) IntStream.range(0, Rules.JOB_SLOTS)
-                        .filter(slot -> traffic.submit(caller))
-                        .count());
-                return jobs.get() >= due;
-            });
-            evidence.freeSlots().add(new FreeSlots(caller, at, Collections.frequency(holders, caller), jobs.get()));
-        }
+    /** The jobs that this starts are left for their leases to end, before the caller's next turn. */
+    private void countFreeJobSlots(Caller caller) {
+        long at = System.nanoTime();
+        JobSlots slots = new JobSlots(evidence, caller, at);
+        AtomicInteger taken = new AtomicInteger();
+        whileFreeing(() -> {
+            slots.jobsToPoll().forEach(job -> traffic.poll(caller, job));
+            // One too many, for the judge to see if it is let in.
+            while (taken.get() <= Rules.JOB_SLOTS && traffic.submit(caller)) {
+                taken.incrementAndGet();
+            }
+            return taken.get() >= slots.due();
+        });
+        evidence.freeJobSlots().add(new FreeJobSlots(caller, at, taken.get()));
     }
 
-    /** Returns the caller of each call that the upstream had open at once. */
-    private List<String> takeEveryCallSlot() {
-        int slots = Rules.CALLERS.size() * Rules.CALL_SLOTS;
+    /** By how many calls the upstream can be made to have open at once. */
+    private void countFreeCallSlots() {
+        List<Caller> callers = Caller.inTurn(0);
+        int slots = callers.size() * Rules.CALL_SLOTS;
         Upstream.Gate gate = upstream.closeGate();
         CompletableFuture<Void> holds = inParallel(slots, slot -> {
-            Client client = traffic.client(slot % Rules.GATEWAYS, Rules.CALLERS.get(slot / Rules.CALL_SLOTS));
+            Client client = traffic.client(slot % Rules.GATEWAYS, callers.get(slot / Rules.CALL_SLOTS));
             whileFreeing(() -> client.post("/hold").status() == 200);
         });
-        whileFreeing(() -> gate.callers().size() == slots);
-        List<String> holders = List.copyOf(gate.callers());
+        whileFreeing(() -> gate.people().size() == slots);
+        for (String person : Caller.PEOPLE) {
+            evidence.freeCallSlots().add(new FreeCallSlots(person, Collections.frequency(gate.people(), person)));
+        }
         gate.opened().countDown();
         join(holds);
-        return holders;
     }
 
     /** Giving up is no error here: the judge is told what was free by then. */

@@ -30,5 +30,9 @@ class SoakTest {
                         .filter(call -> call.outcome() == Outcome.ANSWERED)
                         .map(Call::kind))
                 .contains(Kind.values());
+        assertThat(evidence.freeJobSlots())
+                .as("a reload excuses no slot")
+                .filteredOn(free -> evidence.due(free) == Rules.JOB_SLOTS)
+                .hasSizeGreaterThanOrEqualTo(Caller.PEOPLE.size());
     }
 }

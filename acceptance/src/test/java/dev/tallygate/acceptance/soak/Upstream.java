@@ -23,7 +23,7 @@ final class Upstream implements AutoCloseable {
     private volatile Gate gate = new Gate();
 
     /** Keeps calls to {@code /hold} open, and notes whose they are. */
-    record Gate(Queue<String> callers, CountDownLatch opened) {
+    record Gate(Queue<String> people, CountDownLatch opened) {
         Gate() {
             this(new ConcurrentLinkedQueue<>(), new CountDownLatch(1));
         }
@@ -61,7 +61,7 @@ final class Upstream implements AutoCloseable {
         }
         if (request.target().equals("/hold")) {
             Gate current = gate;
-            current.callers().add(request.header("Caller"));
+            current.people().add(request.header("Person"));
             current.opened().await();
         }
         MockUpstream.success().respond(request, exchange);
@@ -79,19 +79,19 @@ final class Upstream implements AutoCloseable {
                 ? Rpc.result(1, "{\"content\":[],\"structuredContent\":" + content + "}")
                 : content;
         try {
-            if (kind == Kind.STREAM) {
+            if (kind.streams()) {
                 exchange.getResponseHeaders().set("Content-Type", "text/event-stream");
                 exchange.sendResponseHeaders(200, 0);
                 exchange.getResponseBody().write((": " + id + "\n\n").getBytes(UTF_8));
                 exchange.getResponseBody().flush();
             }
-            if (kind == Kind.STREAM || kind == Kind.SEARCH) {
+            if (kind.streams() || kind == Kind.SEARCH) {
                 LockSupport.parkNanos(WORK);
             }
         } finally {
             evidence.runs().add(new Run(id, job, arrived, System.nanoTime()));
         }
-        if (kind == Kind.STREAM) {
+        if (kind.streams()) {
             exchange.getResponseBody().write(("data: " + body + "\n\n").getBytes(UTF_8));
         } else if (!resetting) {
             MockUpstream.json(200, body).respond(request, exchange);
