@@ -11,7 +11,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptio
 from collections.abc import Callable
 from pathlib import Path
 
-from . import embedded, library, machine, pace, soak, startup, streams, wide
+from . import embedded, library, machine, pace, sizing, soak, startup, streams, wide
 from .contestants import Tallygate
 from .races import RACES
 from .track import Options
@@ -20,6 +20,7 @@ RUNS: dict[str, Callable[[Options], None]] = {
     **{name: race.run for name, race in RACES.items()},
     "startup": startup.run,
     "streams": streams.run,
+    "sizing": sizing.run,
 }
 EVERYTHING = [*RUNS, "wide", "library", "embedded", "pace"]
 
