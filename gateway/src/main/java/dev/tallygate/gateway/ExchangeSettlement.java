@@ -4,11 +4,13 @@ import dev.tallygate.decide.Receipt;
 import dev.tallygate.http.ResponseHeaders;
 import dev.tallygate.mcp.AnswerReader;
 import dev.tallygate.meter.Settlement;
+import dev.tallygate.proxy.AddedHeaders;
 import dev.tallygate.proxy.Exchange;
 import io.netty.buffer.ByteBuf;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpResponse;
 import io.netty.util.AsciiString;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** Settles an admitted request by how its exchange goes. */
@@ -29,12 +31,18 @@ final class ExchangeSettlement {
         this.settlement = settlement;
         HttpHeaders headers = exchange.request().headers();
         headers.remove(RUNNING).remove(RUNNING_LOOKALIKE);
-        receipt.runningUpstream().ifPresent(running -> exchange.addOwnHeader(RUNNING, Long.toString(running)));
         if (settlement.needsAnswer()) {
             AnswerWatch.askForReadable(headers);
         }
         if (receipt.startsJobs()) {
             exchange.outliveClient();
+        }
+    }
+
+    void requestLeaving(AddedHeaders added) {
+        OptionalLong running = receipt.runningUpstream();
+        if (running.isPresent()) {
+            added.add(Settlement.RUNNING, Long.toString(running.getAsLong()));
         }
     }
 

@@ -14,6 +14,7 @@ import dev.tallygate.meter.MeteredRequest;
 import dev.tallygate.meter.Metering;
 import dev.tallygate.meter.Settlement;
 import dev.tallygate.observe.Door;
+import dev.tallygate.proxy.AddedHeaders;
 import dev.tallygate.proxy.Exchange;
 import dev.tallygate.proxy.ExchangeHandler;
 import dev.tallygate.proxy.Upstream;
@@ -135,6 +136,13 @@ final class ProxiedRequest implements Carrier, ExchangeHandler {
             settlement.close();
         }
         request.refuse(refusal);
+    }
+
+    @Override
+    public void requestLeaving(AddedHeaders added) {
+        if (settlement != null) {
+            settlement.requestLeaving(added);
+        }
     }
 
     @Override

@@ -17,7 +17,7 @@ public final class AddedHeaders {
     }
 
     /** @param value our own, or one that the codec has read */
-    void add(String name, String value) {
+    public void add(String name, String value) {
         lines.append(name).append(": ").append(value).append("\r\n");
     }
 

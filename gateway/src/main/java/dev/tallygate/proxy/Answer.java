@@ -103,8 +103,8 @@ final class Answer {
         flush();
         if (endsAtClose && channel.isActive()) {
             channel.config().setOption(ChannelOption.SO_LINGER, 0);
-            // Beneath TLS, whose goodbye would vouch for what was sent.
-            channel.pipeline().firstContext().close();
+            // The goodbye of TLS would vouch for what was sent.
+            Client.drop(channel);
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.tallygate.proxy;
 
+import io.netty.channel.Channel;
 import io.netty.handler.codec.http2.Http2Exception;
 import io.netty.handler.codec.http2.Http2FrameStreamException;
 import java.io.IOException;
@@ -12,6 +13,14 @@ interface Client {
     void drain();
 
     void checkDeadline(long now);
+
+    /** Closes beneath TLS, which would wait to say its goodbye. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Nothing waits for it.
+    static void drop(Channel socket) {
+        if (socket.isOpen()) {
+            socket.pipeline().firstContext().close();
+        }
+    }
 
     /** Logs what ends a connection, unless any client could cause it. */
     static void report(Throwable cause) {

@@ -6,12 +6,9 @@ import dev.tallygate.refusal.Refusal;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.netty.handler.codec.http.DefaultHttpRequest;
 import io.netty.handler.codec.http.HttpContent;
-import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpObject;
 import io.netty.handler.codec.http.HttpRequest;
-import io.netty.handler.codec.http.HttpVersion;
 import io.netty.util.ReferenceCountUtil;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
@@ -22,16 +19,19 @@ import org.jspecify.annotations.Nullable;
  * <p>What has been read waits in a backlog until an exchange wants it. Reading goes on meanwhile, so that a hang-up is
  * noticed, and stops only when the backlog is full.
  */
-abstract class ClientConnection extends ChannelInboundHandlerAdapter implements Client {
+abstract class ClientConnection extends ChannelInboundHandlerAdapter implements Client, Occupant {
     private static final int MAX_BACKLOG_BYTES = 64 << 10;
     private static final int MAX_BACKLOG_PARTS = 16;
 
     final Loop loop;
     final Channel channel;
     final Peer peer;
+    final Room.Place place;
     final AddedHeaders added = new AddedHeaders();
     private final ArrayDeque<HttpObject> backlog = new ArrayDeque<>(4);
     private long backlogBytes;
+    private int backlogHeads;
+    private long largestHead;
     private @Nullable Exchange exchange;
     private boolean pumpDue;
     private boolean pumping;
@@ -45,6 +45,7 @@ abstract class ClientConnection extends ChannelInboundHandlerAdapter implements 
         this.channel = channel;
         this.peer = peer;
         this.since = loop.now();
+        this.place = loop.room.admit(this, channel);
     }
 
     /**
@@ -59,6 +60,9 @@ abstract class ClientConnection extends ChannelInboundHandlerAdapter implements 
     /** Closes at once. */
     abstract void cutOff();
 
+    /** What it holds beneath its requests and answers. */
+    abstract long transportBytes();
+
     @Override
     public void channelRead(ChannelHandlerContext context, Object message) {
         if (closing || !(message instanceof HttpObject part)) {
@@ -67,6 +71,7 @@ abstract class ClientConnection extends ChannelInboundHandlerAdapter implements 
         }
         backlog.add(part);
         backlogBytes += size(part);
+        backlogHeads += part instanceof HttpRequest ? 1 : 0;
         regulateReading();
     }
 
@@ -76,6 +81,8 @@ abstract class ClientConnection extends ChannelInboundHandlerAdapter implements 
             pumpDue = true;
             loop.later(this::pumpAfterReading);
         }
+        place.active();
+        loop.room.relieve();
     }
 
     @Override
@@ -110,6 +117,7 @@ abstract class ClientConnection extends ChannelInboundHandlerAdapter implements 
                 if (exchange != null) {
                     exchange.bodyRead((HttpContent) part);
                 } else {
+                    backlogHeads--;
                     begin((HttpRequest) part, null);
                 }
             }
@@ -120,6 +128,7 @@ abstract class ClientConnection extends ChannelInboundHandlerAdapter implements 
             exchange.bodyPaused();
         }
         regulateReading();
+        place.active();
     }
 
     void unread(HttpContent piece) {
@@ -164,6 +173,7 @@ abstract class ClientConnection extends ChannelInboundHandlerAdapter implements 
         boolean linger = !requestComplete || !backlog.isEmpty();
         stopListening();
         finishWriting(linger);
+        place.active();
     }
 
     /** Ends the exchange, and reads on only to learn of the close. */
@@ -185,6 +195,11 @@ abstract class ClientConnection extends ChannelInboundHandlerAdapter implements 
         }
     }
 
+    /** A head, whole or in part, takes this much memory. */
+    final void headTakes(long bytes) {
+        largestHead = Math.max(largestHead, bytes);
+    }
+
     final boolean isClosing() {
         return closing;
     }
@@ -202,6 +217,7 @@ abstract class ClientConnection extends ChannelInboundHandlerAdapter implements 
     void handOver() {
         stopServing();
         loop.clients.remove(this);
+        place.leave();
     }
 
     @Override
@@ -220,11 +236,45 @@ abstract class ClientConnection extends ChannelInboundHandlerAdapter implements 
             exchange.checkDeadline(now);
         } else if (headStarted && !closing) {
             if (now - since >= timeouts.request().toNanos()) {
-                begin(new DefaultHttpRequest(HttpVersion.HTTP_1_1, HttpMethod.GET, "/"), Exchange.tooSlow(timeouts));
+                refuseUnread(Exchange.tooSlow(timeouts));
             }
         } else if (now - since >= (closing ? timeouts.request() : timeouts.idle()).toNanos()) {
             abort();
         }
+    }
+
+    @Override
+    public final Stage stage() {
+        if (exchange == null) {
+            return backlog.isEmpty() ? Stage.IDLE : Stage.WAITING;
+        }
+        return exchange.wasSent() ? Stage.FORWARDED : Stage.WAITING;
+    }
+
+    @Override
+    public final long heldBytes() {
+        long requests = exchange == null
+                ? largestHead * Math.max(1, backlogHeads)
+                : largestHead * (1 + backlogHeads) + exchange.heldBodyBytes();
+        long waiting = backlogBytes + (long) Footprint.PART * backlog.size();
+        return Footprint.CONNECTION + transportBytes() + requests + waiting + Footprint.ofUnsent(channel);
+    }
+
+    /** Only a request that has not run is refused, since a refusal invites another try. */
+    @Override
+    public void evict() {
+        if (exchange == null && headStarted && !closing) {
+            refuseUnread(Room.FULL);
+        } else if (exchange != null && !exchange.hasEnded() && !exchange.wasSent()) {
+            exchange.failReading(Room.FULL);
+        } else if (exchange != null && !exchange.hasEnded()) {
+            exchange.answer.cutShort();
+        }
+        stopServing();
+    }
+
+    private void refuseUnread(Refusal refusal) {
+        begin(Codecs.standIn(), refusal);
     }
 
     private void stopServing() {
@@ -232,6 +282,7 @@ abstract class ClientConnection extends ChannelInboundHandlerAdapter implements 
         backlog.forEach(ReferenceCountUtil::release);
         backlog.clear();
         backlogBytes = 0;
+        backlogHeads = 0;
         Exchange last = exchange;
         exchange = null;
         if (last != null) {

@@ -14,7 +14,6 @@ import io.netty.handler.codec.http.DefaultHttpContent;
 import io.netty.handler.codec.http.DefaultHttpHeaders;
 import io.netty.handler.codec.http.DefaultHttpResponse;
 import io.netty.handler.codec.http.DefaultLastHttpContent;
-import io.netty.handler.codec.http.EmptyHttpHeaders;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaders;
@@ -25,7 +24,6 @@ import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.LastHttpContent;
-import io.netty.util.AsciiString;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -53,7 +51,7 @@ public final class Exchange {
     private @Nullable BodySink sink;
     private @Nullable Forwarding forwarding;
     private boolean requestComplete;
-    private @Nullable HttpHeaders ownHeaders;
+    private int lastPieceBytes;
     private @Nullable AnswerScreen screen;
     private boolean hidesClient;
     private boolean listening;
@@ -150,12 +148,6 @@ public final class Exchange {
     public void unread(byte[] start) {
         sink = null;
         client.unread(new DefaultHttpContent(Unpooled.wrappedBuffer(start)));
-    }
-
-    /** Adds a header for the upstream, where the client cannot have it taken off by naming it in Connection. */
-    public void addOwnHeader(AsciiString name, String value) {
-        ownHeaders = ownHeaders == null ? new DefaultHttpHeaders() : ownHeaders;
-        ownHeaders.set(name, value);
     }
 
     /** Runs the next step on the event loop once the future is done: at once, if it already is. */
@@ -260,8 +252,9 @@ public final class Exchange {
         clientWritabilityChanged();
     }
 
-    HttpHeaders ownHeaders() {
-        return ownHeaders == null ? EmptyHttpHeaders.INSTANCE : ownHeaders;
+    /** What its body keeps in memory, beyond any room that it was given for being large. */
+    long heldBodyBytes() {
+        return forwarding != null && forwarding.wasSent() ? forwarding.unsentBytes() : lastPieceBytes;
     }
 
     boolean hidesClient() {
@@ -301,6 +294,7 @@ public final class Exchange {
             return;
         }
         requestComplete = piece instanceof LastHttpContent;
+        lastPieceBytes = Footprint.ofSlice(piece.content());
         boolean answered = ended;
         requireNonNull(sink).accept(piece);
         if (answered && requestComplete) {

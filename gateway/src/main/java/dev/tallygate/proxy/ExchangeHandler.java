@@ -13,11 +13,14 @@ public interface ExchangeHandler {
     /** The request cannot go on, and nothing has been answered: the handler responds at once. */
     void fail(Refusal refusal);
 
+    /** The request is about to be sent on. What is added now, the client cannot take off by naming it in Connection. */
+    default void requestLeaving(AddedHeaders added) {}
+
     /** The head of the upstream's answer is about to be sent on, and may be changed. */
-    void answerBegan(HttpResponse answer);
+    default void answerBegan(HttpResponse answer) {}
 
     /** A piece of the upstream's answer is about to be sent on. */
-    void answerContinued(ByteBuf piece, boolean isLast);
+    default void answerContinued(ByteBuf piece, boolean isLast) {}
 
     /** Takes that piece, and gives what is sent in its place: a last piece for a last piece. */
     default HttpContent amended(HttpContent piece) {

@@ -28,6 +28,8 @@ import org.jspecify.annotations.Nullable;
 /** Carries one request to the upstream and its answer back, each no faster than its reader takes it. */
 @SuppressWarnings("FutureReturnValueIgnored") // What makes a write fail also ends the next read.
 final class Forwarding implements BodySink {
+    private static final int MAX_STREAMED_BYTES = 128 << 10;
+
     private final Exchange exchange;
     private final ExchangeHandler handler;
     private final Upstream upstream;
@@ -86,6 +88,11 @@ final class Forwarding implements BodySink {
         return sent;
     }
 
+    /** What waits for the upstream to read it. A larger body than this was held whole, and has room of its own. */
+    long unsentBytes() {
+        return connection == null ? 0 : Math.min(Footprint.ofUnsent(connection.channel()), MAX_STREAMED_BYTES);
+    }
+
     /** Closes the upstream's connection, unless it was given back: that is how a hang-up reaches it. */
     void stop() {
         stopped = true;
@@ -106,9 +113,7 @@ final class Forwarding implements BodySink {
         } else {
             HopHeaders.prepareRequest(headers, opened.added, exchange.client.peer, upstream, loop.settings);
         }
-        if (!exchange.ownHeaders().isEmpty()) {
-            headers.add(exchange.ownHeaders());
-        }
+        handler.requestLeaving(opened.added);
         if (upgrading) {
             HopHeaders.upgradeToWebSocket(headers);
         }
@@ -272,8 +277,7 @@ final class Forwarding implements BodySink {
             Channel upstreamChannel = requireNonNull(connection).channel();
             connection = null;
             exchange.answer.inform(head.status(), head.headers());
-            exchange.client.handOver();
-            Tunnel.join(exchange.client.channel, upstreamChannel);
+            Tunnel.join(exchange.client, upstreamChannel);
         } else if (head.status().code() != 100) {
             exchange.answer.inform(head.status(), head.headers());
         }
@@ -298,6 +302,7 @@ final class Forwarding implements BodySink {
             used.giveBack();
         }
         exchange.finishAnswer(last);
+        loop.room.relieve();
     }
 
     /** All that the upstream has sent so far has been read. */
@@ -307,6 +312,8 @@ final class Forwarding implements BodySink {
         if (eventStream && loop.isDraining()) {
             exchange.drain();
         }
+        exchange.client.place.active();
+        loop.room.relieve();
     }
 
     void upstreamLost(String why) {

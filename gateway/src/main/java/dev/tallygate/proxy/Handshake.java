@@ -9,19 +9,21 @@ import io.netty.handler.ssl.SslHandler;
 
 /** A client's connection until TLS has been set up and has said which HTTP it speaks. */
 @SuppressWarnings("FutureReturnValueIgnored") // Netty's futures report through listeners.
-final class Handshake extends ApplicationProtocolNegotiationHandler implements Client {
+final class Handshake extends ApplicationProtocolNegotiationHandler implements Client, Occupant {
     // A client that has stopped reading must not hold up the closing of its connection.
     private static final long GOODBYE_MILLIS = 500;
 
     private final Channel channel;
     private final Loop loop;
     private final long since;
+    private final Room.Place place;
 
     private Handshake(Channel channel, Loop loop) {
         super(ApplicationProtocolNames.HTTP_1_1);
         this.channel = channel;
         this.loop = loop;
         this.since = loop.now();
+        this.place = loop.room.admit(this, channel);
     }
 
     static void serve(Channel channel, Loop loop, SslContext context) {
@@ -31,11 +33,13 @@ final class Handshake extends ApplicationProtocolNegotiationHandler implements C
         Handshake handshake = new Handshake(channel, loop);
         channel.pipeline().addLast(tls, handshake);
         loop.watch(handshake, channel);
+        handshake.place.take();
     }
 
     @Override
     protected void configurePipeline(ChannelHandlerContext context, String protocol) {
         loop.clients.remove(this);
+        place.leave();
         if (protocol.equals(ApplicationProtocolNames.HTTP_2)) {
             Http2Connection.serve(channel, loop);
         } else {
@@ -64,5 +68,20 @@ final class Handshake extends ApplicationProtocolNegotiationHandler implements C
         if (now - since >= loop.settings.timeouts().request().toNanos()) {
             channel.close();
         }
+    }
+
+    @Override
+    public Stage stage() {
+        return Stage.IDLE;
+    }
+
+    @Override
+    public long heldBytes() {
+        return Footprint.TLS_HANDSHAKE;
+    }
+
+    @Override
+    public void evict() {
+        Client.drop(channel);
     }
 }

@@ -6,24 +6,30 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.socket.DuplexChannel;
 import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpRequestDecoder;
 import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.HttpResponseEncoder;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.util.AsciiString;
 import io.netty.util.ReferenceCountUtil;
+import java.util.List;
 
 /** A client's connection that speaks HTTP/1. */
 @SuppressWarnings("FutureReturnValueIgnored") // Netty's futures report through listeners.
 final class Http1Connection extends ClientConnection {
+    private final int tlsBytes;
+
     private Http1Connection(Channel channel, Loop loop) {
         super(channel, loop, loop.peerOf(channel));
+        tlsBytes = loop.settings.tls() == null ? 0 : Footprint.TLS;
     }
 
     static void serve(Channel channel, Loop loop) {
         Http1Connection connection = new Http1Connection(channel, loop);
         channel.pipeline().addLast(connection.new Decoder(), connection.new Encoder(), connection);
         loop.watch(connection, channel);
+        connection.place.take();
     }
 
     /**
@@ -64,8 +70,27 @@ final class Http1Connection extends ClientConnection {
         channel.close();
     }
 
+    @Override
+    long transportBytes() {
+        return tlsBytes;
+    }
+
+    @Override
+    public void evict() {
+        super.evict();
+        // The close can take a turn of the loop, in which hundreds more may come, and half a head is in the decoder.
+        Decoder decoder = channel.pipeline().get(Decoder.class);
+        if (decoder != null) {
+            channel.pipeline().remove(decoder);
+        }
+        Client.drop(channel);
+    }
+
     private final class Decoder extends HttpRequestDecoder {
         private final HeaderNames names = HeaderNames.ofThisThread();
+        // Of the head, or the trailers, being read.
+        private int headBytes;
+        private int headLines;
 
         Decoder() {
             super(Codecs.config(loop.settings.headerBytes()));
@@ -73,7 +98,28 @@ final class Http1Connection extends ClientConnection {
 
         @Override
         protected AsciiString splitHeaderName(byte[] line, int start, int length) {
+            headLines++;
             return names.of(line, start, length);
+        }
+
+        @Override
+        protected void decode(ChannelHandlerContext context, ByteBuf bytes, List<Object> parts) throws Exception {
+            int atHand = bytes.readableBytes();
+            if (isClosing()) {
+                bytes.skipBytes(atHand);
+                return;
+            }
+            super.decode(context, bytes, parts);
+            if (parts.isEmpty()) {
+                headTakes(Footprint.ofHead((long) headBytes + atHand, headLines));
+                headBytes += atHand - bytes.readableBytes();
+                return;
+            }
+            if (headLines > 0 || parts.get(0) instanceof HttpRequest) {
+                headTakes(Footprint.ofHead((long) headBytes + atHand - bytes.readableBytes(), headLines));
+            }
+            headBytes = 0;
+            headLines = 0;
         }
 
         @Override

@@ -23,9 +23,10 @@ import java.util.Set;
 
 /** A client's connection that speaks HTTP/2. It bounds and ends its streams, each of which carries one exchange. */
 @SuppressWarnings("FutureReturnValueIgnored") // Netty's futures report through listeners.
-final class Http2Connection extends ChannelInboundHandlerAdapter implements Client {
+final class Http2Connection extends ChannelInboundHandlerAdapter implements Client, Occupant {
     private static final int MAX_STREAMS = 100;
     private static final int MAX_RESETS = 200;
+    private static final int MAX_UNSENT_CONTROL_FRAMES = 2 * MAX_RESETS;
     private static final int RESET_WINDOW_SECONDS = 30;
     // Netty refills a window when half is used, so with twice what all streams can hold, stalled ones stall no other.
     private static final int CONNECTION_WINDOW = 2 * MAX_STREAMS * DEFAULT_WINDOW_SIZE;
@@ -36,6 +37,7 @@ final class Http2Connection extends ChannelInboundHandlerAdapter implements Clie
     private final Loop loop;
     private final Peer peer;
     private final Set<Http2Stream> streams = new HashSet<>();
+    private final Room.Place place;
     private long idleSince;
 
     private Http2Connection(Channel channel, Loop loop) {
@@ -43,6 +45,7 @@ final class Http2Connection extends ChannelInboundHandlerAdapter implements Clie
         this.loop = loop;
         this.peer = loop.peerOf(channel);
         this.idleSince = loop.now();
+        this.place = loop.room.admit(this, channel);
     }
 
     static void serve(Channel channel, Loop loop) {
@@ -58,6 +61,7 @@ final class Http2Connection extends ChannelInboundHandlerAdapter implements Clie
         loop.watch(connection, channel);
         // At once, so that a drain which sees the connection closed also sees the exchanges that outlive it.
         channel.closeFuture().addListener(closed -> connection.streams().forEach(Http2Stream::stopListening));
+        connection.place.take();
     }
 
     private static Http2FrameCodec codec(int headerBytes) {
@@ -66,6 +70,7 @@ final class Http2Connection extends ChannelInboundHandlerAdapter implements Clie
                         new Http2Settings().maxConcurrentStreams(MAX_STREAMS).maxHeaderListSize(headerBytes))
                 .decoderEnforceMaxRstFramesPerWindow(MAX_RESETS, RESET_WINDOW_SECONDS)
                 .encoderEnforceMaxRstFramesPerWindow(MAX_RESETS, RESET_WINDOW_SECONDS)
+                .encoderEnforceMaxQueuedControlFrames(MAX_UNSENT_CONTROL_FRAMES)
                 .gracefulShutdownTimeoutMillis(0)
                 .build();
         // From the start, and not only once the client chooses to acknowledge the settings.
@@ -76,6 +81,7 @@ final class Http2Connection extends ChannelInboundHandlerAdapter implements Clie
     private void open(Channel streamChannel) {
         Http2Stream stream = Http2Stream.serve(streamChannel, loop, peer);
         streams.add(stream);
+        place.active();
         streamChannel.closeFuture().addListener(closed -> {
             streams.remove(stream);
             idleSince = loop.now();
@@ -117,5 +123,20 @@ final class Http2Connection extends ChannelInboundHandlerAdapter implements Clie
         } else if (now - idleSince >= patience.toNanos()) {
             channel.close();
         }
+    }
+
+    @Override
+    public Stage stage() {
+        return streams.isEmpty() ? Stage.IDLE : Stage.MULTIPLEXING;
+    }
+
+    @Override
+    public long heldBytes() {
+        return Footprint.TLS + Footprint.HTTP2;
+    }
+
+    @Override
+    public void evict() {
+        Client.drop(channel);
     }
 }

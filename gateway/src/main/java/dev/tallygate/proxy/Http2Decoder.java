@@ -27,7 +27,12 @@ import org.jspecify.annotations.Nullable;
  * holds the body to its Content-Length.
  */
 final class Http2Decoder extends ChannelInboundHandlerAdapter {
+    private final ClientConnection stream;
     private boolean headRead;
+
+    Http2Decoder(ClientConnection stream) {
+        this.stream = stream;
+    }
 
     @Override
     public void channelRead(ChannelHandlerContext context, Object frame) {
@@ -49,7 +54,7 @@ final class Http2Decoder extends ChannelInboundHandlerAdapter {
         }
     }
 
-    private static HttpRequest decode(Http2HeadersFrame frame) {
+    private HttpRequest decode(Http2HeadersFrame frame) {
         try {
             Http2Headers head = frame.headers();
             HttpRequest request = new DefaultHttpRequest(
@@ -62,19 +67,22 @@ final class Http2Decoder extends ChannelInboundHandlerAdapter {
             }
             return request;
         } catch (IllegalArgumentException malformed) {
-            HttpRequest standIn = new DefaultHttpRequest(HttpVersion.HTTP_1_1, HttpMethod.GET, "/");
+            HttpRequest standIn = Codecs.standIn();
             standIn.setDecoderResult(DecoderResult.failure(malformed));
             return standIn;
         }
     }
 
     /** Each name and value is checked as it is added. */
-    private static void copy(Http2Headers head, HttpHeaders headers) {
+    private void copy(Http2Headers head, HttpHeaders headers) {
+        long bytes = 0;
         for (Map.Entry<CharSequence, CharSequence> field : head) {
+            bytes += field.getKey().length() + field.getValue().length();
             if (!Http2Headers.PseudoHeaderName.hasPseudoHeaderFormat(field.getKey())) {
                 headers.add(field.getKey(), field.getValue());
             }
         }
+        stream.headTakes(Footprint.ofHead(bytes, head.size()));
         if (headers.contains(HttpHeaderNames.COOKIE)) {
             headers.set(HttpHeaderNames.COOKIE, String.join("; ", headers.getAll(HttpHeaderNames.COOKIE)));
         }

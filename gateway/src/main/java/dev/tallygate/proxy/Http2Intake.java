@@ -36,6 +36,10 @@ final class Http2Intake extends ChannelInboundHandlerAdapter {
         }
     }
 
+    int heldBytes() {
+        return held == null ? 0 : held.capacity();
+    }
+
     void setReading(boolean wanted) {
         boolean resuming = paused && wanted;
         paused = !wanted;

@@ -20,7 +20,7 @@ final class Http2Stream extends ClientConnection {
 
     static Http2Stream serve(Channel channel, Loop loop, Peer peer) {
         Http2Stream stream = new Http2Stream(channel, loop, peer);
-        channel.pipeline().addLast(stream.intake, new Http2Decoder(), new Http2Encoder(stream), stream);
+        channel.pipeline().addLast(stream.intake, new Http2Decoder(stream), new Http2Encoder(stream), stream);
         stream.requestArriving();
         return stream;
     }
@@ -51,6 +51,17 @@ final class Http2Stream extends ClientConnection {
     @Override
     void setReading(boolean wanted) {
         intake.setReading(wanted);
+    }
+
+    @Override
+    long transportBytes() {
+        return intake.heldBytes();
+    }
+
+    @Override
+    public void evict() {
+        super.evict();
+        cutOff();
     }
 
     /** Not with CANCEL, which some clients take for a clean end. */

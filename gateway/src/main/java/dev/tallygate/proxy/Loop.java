@@ -19,9 +19,10 @@ final class Loop {
 
     final ProxySettings settings;
     final Connector connector;
+    final Room room;
     final Function<Exchange, ExchangeHandler> handlers;
     final Set<Client> clients = new HashSet<>();
-    /** Exchanges that go on without their clients.  */
+    /** Exchanges that go on without their clients. */
     final Set<Exchange> orphans = new HashSet<>();
 
     private final Map<Upstream, UpstreamPool> pools = new HashMap<>();
@@ -37,10 +38,12 @@ final class Loop {
             EventExecutor executor,
             ProxySettings settings,
             Connector connector,
+            Room room,
             Function<Exchange, ExchangeHandler> handlers) {
         this.executor = executor;
         this.settings = settings;
         this.connector = connector;
+        this.room = room;
         this.handlers = handlers;
         // One tick for all is cheaper than a timer for each request.
         executor.scheduleWithFixedDelay(this::tick, TICK_MILLIS, TICK_MILLIS, TimeUnit.MILLISECONDS);
@@ -108,6 +111,7 @@ final class Loop {
         // Not toArray(Client[]::new): Java 17 recompiles that copy again and again, which delays requests.
         List.copyOf(clients).forEach(client -> client.checkDeadline(now));
         List.copyOf(orphans).forEach(orphan -> orphan.checkDeadline(now));
+        room.review();
         pools.values().removeIf(UpstreamPool::closeIfRetired);
         pools.values().forEach(pool -> pool.closeStale(now));
     }

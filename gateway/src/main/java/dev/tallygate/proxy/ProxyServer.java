@@ -49,12 +49,15 @@ public final class ProxyServer implements AutoCloseable {
     public ProxyServer(ProxySettings settings, Function<Exchange, ExchangeHandler> handlers) {
         this.settings = settings;
         certificates = settings.tls() == null ? null : new Certificates(settings.tls());
+        int cores = Runtime.getRuntime().availableProcessors();
         group = new MultiThreadIoEventLoopGroup(
-                Runtime.getRuntime().availableProcessors(),
+                cores,
                 new DefaultThreadFactory("tallygate-loop"),
                 settings.transport().handlers());
         connector = new Connector(settings, upstreams);
-        group.forEach(executor -> loops.put(executor, new Loop(executor, settings, connector, handlers)));
+        Room.Whole room = Room.Whole.ofThisProcess(cores);
+        group.forEach(
+                executor -> loops.put(executor, new Loop(executor, settings, connector, new Room(room), handlers)));
         listener = bind();
     }
 

@@ -13,17 +13,45 @@ import io.netty.handler.codec.http.HttpResponseEncoder;
 /** One direction of an upgraded connection: bytes pass as they are, no faster than the other side takes them. */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the channel, which closes the other.
 final class Tunnel extends ChannelInboundHandlerAdapter {
-    private final Channel other;
+    /** Both directions. */
+    private record Ends(Channel client, Channel upstream, long restingBytes) implements Occupant {
+        @Override
+        public Stage stage() {
+            return Stage.FORWARDED;
+        }
 
-    private Tunnel(Channel other) {
-        this.other = other;
+        @Override
+        public long heldBytes() {
+            return restingBytes + Footprint.ofUnsent(client) + Footprint.ofUnsent(upstream);
+        }
+
+        @Override
+        public void evict() {
+            Client.drop(client);
+            Client.drop(upstream);
+        }
     }
 
-    static void join(Channel client, Channel upstream) {
+    private final Channel other;
+    private final Room room;
+    private final Room.Place place;
+
+    private Tunnel(Channel other, Room room, Room.Place place) {
+        this.room = room;
+        this.other = other;
+        this.place = place;
+    }
+
+    static void join(ClientConnection from, Channel upstream) {
+        Channel client = from.channel;
+        from.handOver();
+        Room room = from.loop.room;
+        Room.Place place = room.admit(new Ends(client, upstream, Footprint.CONNECTION + from.transportBytes()), client);
+        place.active();
         client.pipeline().remove(HttpResponseEncoder.class);
         upstream.pipeline().remove(HttpRequestEncoder.class);
-        client.pipeline().replace(ClientConnection.class, "tunnel", new Tunnel(upstream));
-        upstream.pipeline().replace(UpstreamConnection.class, "tunnel", new Tunnel(client));
+        client.pipeline().replace(ClientConnection.class, "tunnel", new Tunnel(upstream, room, place));
+        upstream.pipeline().replace(UpstreamConnection.class, "tunnel", new Tunnel(client, room, place));
         // Last, since a decoder passes on the bytes that it still holds as it goes.
         client.pipeline().remove(HttpRequestDecoder.class);
         upstream.pipeline().remove(HttpResponseDecoder.class);
@@ -41,6 +69,8 @@ final class Tunnel extends ChannelInboundHandlerAdapter {
     @Override
     public void channelReadComplete(ChannelHandlerContext context) {
         other.flush();
+        place.active();
+        room.relieve();
     }
 
     @Override

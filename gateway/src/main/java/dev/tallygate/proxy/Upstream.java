@@ -4,8 +4,6 @@ import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.util.AsciiString;
 import java.net.URI;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
@@ -15,13 +13,12 @@ import org.slf4j.LoggerFactory;
 /** A server that requests are forwarded to. */
 public final class Upstream {
     private static final Logger LOG = LoggerFactory.getLogger(Upstream.class);
-    private static final long REPORT_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     final String host;
     final int port;
     final AsciiString authority;
     final @Nullable SslContext tls;
-    private final AtomicLong nextReport = new AtomicLong(System.nanoTime());
+    private final Pause reports = new Pause();
     private volatile boolean retired;
 
     /** @param uri of which only the scheme, host and port matter */
@@ -53,11 +50,8 @@ public final class Upstream {
         return retired;
     }
 
-    /** Logs trouble, but not for every request that meets it. */
     void report(String trouble) {
-        long due = nextReport.get();
-        long now = System.nanoTime();
-        if (now - due >= 0 && nextReport.compareAndSet(due, now + REPORT_PAUSE_NANOS)) {
+        if (reports.isOver()) {
             LOG.warn("Upstream {}: {}", authority, trouble);
         }
     }

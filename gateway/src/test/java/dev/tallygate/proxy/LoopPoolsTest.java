@@ -28,7 +28,7 @@ class LoopPoolsTest {
                 null,
                 null);
         EmbeddedChannel channel = new EmbeddedChannel();
-        Loop loop = new Loop(channel.eventLoop(), settings, null, null);
+        Loop loop = new Loop(channel.eventLoop(), settings, null, new Room(Room.Whole.ofThisProcess(1)), null);
         Upstream kept = new Upstream(policy.upstream(), null);
         Upstream gone = new Upstream(URI.create("http://127.0.0.1:3001"), null);
         UpstreamPool ofKept = loop.pool(kept);

@@ -50,7 +50,7 @@ class Http2Test extends TlsFixture {
                 .POST(HttpRequest.BodyPublishers.ofString(body))
                 .build();
         Future<HttpResponse<String>> pending = HttpClient.newBuilder()
-                .sslContext(trusting())
+                .sslContext(trusting(trust()))
                 .build()
                 .sendAsync(call, HttpResponse.BodyHandlers.ofString());
 

@@ -1,5 +1,6 @@
 package dev.tallygate.acceptance.proxy;
 
+import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
@@ -41,14 +42,18 @@ abstract class TlsFixture extends ProxyFixture {
         start(tls(folder), String.join("\n", settings));
     }
 
-    /** A new one each time, so that no session is resumed. */
-    static SSLContext trusting() throws Exception {
+    static TrustManagerFactory trust() throws Exception {
         KeyStore trusted = KeyStore.getInstance(KeyStore.getDefaultType());
         trusted.load(null, null);
         trusted.setCertificateEntry("ec", ec.certificate());
         trusted.setCertificateEntry("rsa", rsa.certificate());
         TrustManagerFactory managers = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
         managers.init(trusted);
+        return managers;
+    }
+
+    /** A new one each time, so that no session is resumed. */
+    static SSLContext trusting(TrustManagerFactory managers) throws Exception {
         SSLContext context = SSLContext.getInstance("TLS");
         context.init(null, managers.getTrustManagers(), null);
         return context;
@@ -56,12 +61,17 @@ abstract class TlsFixture extends ProxyFixture {
 
     /** Connected, with the handshake still to come. */
     final SSLSocket socket(String... protocols) throws Exception {
-        SSLSocket socket = (SSLSocket) trusting().getSocketFactory().createSocket();
+        return socket(trust(), gateway.address(), protocols);
+    }
+
+    static SSLSocket socket(TrustManagerFactory trust, InetSocketAddress address, String... protocols)
+            throws Exception {
+        SSLSocket socket = (SSLSocket) trusting(trust).getSocketFactory().createSocket();
         SSLParameters parameters = socket.getSSLParameters();
         parameters.setApplicationProtocols(protocols);
         socket.setSSLParameters(parameters);
         socket.setSoTimeout(Wire.PATIENCE_MILLIS);
-        socket.connect(gateway.address());
+        socket.connect(address);
         return socket;
     }
 
