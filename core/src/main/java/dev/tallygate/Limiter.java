@@ -4,23 +4,29 @@ import dev.tallygate.caller.Caller;
 import dev.tallygate.classify.Bill;
 import dev.tallygate.classify.Bills;
 import dev.tallygate.decide.Decider;
+import dev.tallygate.inspect.Inspector;
+import dev.tallygate.load.ClasspathPolicy;
+import dev.tallygate.load.OverriddenPolicy;
+import dev.tallygate.load.PolicyDocument;
 import dev.tallygate.load.PolicyException;
 import dev.tallygate.load.PolicyLoader;
-import dev.tallygate.policy.Capacity;
+import dev.tallygate.overrides.StoredOverrides;
 import dev.tallygate.policy.Policy;
+import dev.tallygate.policy.StoreSettings;
+import dev.tallygate.policy.StoredOverride;
 import dev.tallygate.store.Store;
 import dev.tallygate.store.StoreException;
 import dev.tallygate.store.Stores;
-import dev.tallygate.text.Text;
 import dev.tallygate.wire.Renderer;
-import java.io.InputStream;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.function.Function;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -42,25 +48,45 @@ import org.jspecify.annotations.Nullable;
  * and {@code every_call}. An operation whose routes differ in cost spends what its tools do. Naming an operation that
  * the policy lacks throws {@link IllegalArgumentException}.
  *
- * <p>The policy is read once. Its own {@code overrides} apply; those stored through a gateway's admin API do not.
+ * <p>The policy is read once. Overrides that an operator keeps in its store apply, as they do at a gateway.
  */
 public final class Limiter implements AutoCloseable {
     private static final Path UNNAMED = Path.of("policy");
 
-    private final Bills bills;
-    private final Map<String, Capacity> withJobs;
-    private final Renderer renderer;
+    /** The policy as the stored overrides leave it. */
+    private record Compiled(Policy policy, Map<String, String> skipped, Bills bills, Renderer renderer) {
+        Compiled(Policy policy, Map<String, String> skipped) {
+            this(policy, skipped, new Bills(policy), new Renderer(policy));
+        }
+    }
+
+    private final Policy written;
     private final Store store;
     private final Decider decider;
+    private final @Nullable StoredOverrides overrides;
+    private final Set<CompletableFuture<Decision>> undecided = ConcurrentHashMap.newKeySet();
+    private final AtomicBoolean closed = new AtomicBoolean();
+    private volatile Compiled compiled;
 
     Limiter(Policy policy, Store store) {
-        this.bills = new Bills(policy);
-        this.withJobs = policy.capacities().stream()
-                .filter(capacity -> capacity.jobs() != null)
-                .collect(Collectors.toUnmodifiableMap(Capacity::name, Function.identity()));
-        this.renderer = new Renderer(policy);
+        this.written = policy;
         this.store = store;
-        this.decider = new Decider(store);
+        decider = new Decider(store);
+        compiled = new Compiled(policy, Map.of());
+        // No operator can reach a store in this process's memory, so that needs no thread.
+        overrides = policy.store() instanceof StoreSettings.Memory
+                ? null
+                : new StoredOverrides(store.overrides(), InstantSource.system(), this::use);
+    }
+
+    private void use(List<StoredOverride> stored) {
+        // A limiter reads no keys file, and its callers can have any attribute.
+        Set<String> attributes = stored.stream()
+                .flatMap(override -> override.when().keySet().stream())
+                .collect(Collectors.toSet());
+        OverriddenPolicy next = new OverriddenPolicy(PolicyDocument.of(written), stored, attributes);
+        StoredOverrides.reportSkipped(compiled.skipped(), next.skipped());
+        compiled = new Compiled(next.policy(), next.skipped());
     }
 
     /**
@@ -79,14 +105,7 @@ public final class Limiter implements AutoCloseable {
      * @param name from the root of the class path, like {@code tallygate.yaml}
      */
     public static Limiter loadResource(String name) {
-        ClassLoader loader = Objects.requireNonNullElse(
-                Thread.currentThread().getContextClassLoader(), Limiter.class.getClassLoader());
-        InputStream yaml = loader.getResourceAsStream(name.replaceFirst("^/", ""));
-        if (yaml == null) {
-            throw new PolicyException(
-                    List.of(new PolicyException.Mistake(Path.of(name), 0, "is not on the class path")));
-        }
-        return open(PolicyLoader.read(yaml, Path.of(name).getFileName(), System::getenv));
+        return open(ClasspathPolicy.load(name, null, System::getenv));
     }
 
     /** As {@link #load}, for a policy's text. Paths in it are relative to the working directory. */
@@ -114,7 +133,9 @@ public final class Limiter implements AutoCloseable {
      * @param arguments a JSON object, or null for none
      */
     public Decision decide(Caller caller, String operation, @Nullable String arguments) {
-        return new Decision(await(decider.decide(caller, bills.ofOperation(operation, arguments))), renderer);
+        Compiled now = current();
+        var deciding = decider.decide(caller, now.bills().ofOperation(operation, arguments));
+        return deciding.isDone() ? new Decision(await(deciding), now.renderer()) : await(follow(deciding, now));
     }
 
     /**
@@ -126,19 +147,32 @@ public final class Limiter implements AutoCloseable {
     }
 
     /** As {@link #decideAsync(Caller, String)}, with the arguments of {@link #decide(Caller, String, String)}. */
-    @SuppressWarnings("FutureReturnValueIgnored") // Each future's outcome is handed to the other.
     public CompletableFuture<Decision> decideAsync(Caller caller, String operation, @Nullable String arguments) {
-        var deciding = decider.decide(caller, bills.ofOperation(operation, arguments));
+        Compiled now = current();
+        return follow(decider.decide(caller, now.bills().ofOperation(operation, arguments)), now);
+    }
+
+    // Each future's outcome is handed to the other, and a future is equal only to itself.
+    @SuppressWarnings({"FutureReturnValueIgnored", "CollectionUndefinedEquality"})
+    private CompletableFuture<Decision> follow(
+            CompletableFuture<dev.tallygate.decide.Decision> deciding, Compiled under) {
         CompletableFuture<Decision> result = new CompletableFuture<>();
         deciding.whenComplete((made, failure) -> {
             if (made == null) {
                 result.completeExceptionally(failure);
-            } else if (!result.complete(new Decision(made, renderer))) {
+            } else if (!result.complete(new Decision(made, under.renderer()))) {
                 made.receipt().neverDelivered();
             }
         });
         if (!result.isDone()) {
-            result.whenComplete((made, failure) -> deciding.cancel(false));
+            undecided.add(result);
+            result.whenComplete((made, failure) -> {
+                undecided.remove(result);
+                deciding.cancel(false);
+            });
+            if (closed.get()) {
+                result.completeExceptionally(isClosed());
+            }
         }
         return result;
     }
@@ -154,7 +188,7 @@ public final class Limiter implements AutoCloseable {
 
     /** As {@link #preview(Caller, String)}, with the arguments of {@link #decide(Caller, String, String)}. */
     public Preview preview(Caller caller, String operation, @Nullable String arguments) {
-        Bill bill = bills.ofOperation(operation, arguments);
+        Bill bill = current().bills().ofOperation(operation, arguments);
         return new Preview(await(decider.preview(caller, bill)));
     }
 
@@ -172,24 +206,41 @@ public final class Limiter implements AutoCloseable {
 
     /** As {@link #finishJob}, but never blocks. */
     public CompletableFuture<Boolean> finishJobAsync(Caller caller, String capacity, String id) {
-        Capacity found = withJobs.get(capacity);
-        if (found == null) {
-            throw new IllegalArgumentException("the policy has no capacity with jobs named " + Text.quote(capacity));
+        return decider.finishJob(caller, Inspector.capacityWithJobs(current().policy(), capacity), id);
+    }
+
+    private Compiled current() {
+        if (closed.get()) {
+            throw isClosed();
         }
-        return decider.finishJob(caller, found, id);
+        return compiled;
+    }
+
+    private static IllegalStateException isClosed() {
+        return new IllegalStateException("the limiter is closed");
     }
 
     private static <T> T await(CompletableFuture<T> future) {
         try {
             return future.join();
         } catch (CompletionException e) {
-            throw e.getCause() instanceof StoreException cause ? cause : e;
+            throw e.getCause() instanceof RuntimeException cause ? cause : e;
         }
     }
 
-    /** Closes the store. A folder's usage is saved first. */
+    /**
+     * Closes the store. A folder's usage is saved first. Calls that are still waiting, and any later ones, fail with
+     * {@link IllegalStateException}.
+     */
     @Override
     public void close() {
+        if (closed.getAndSet(true)) {
+            return;
+        }
+        undecided.forEach(result -> result.completeExceptionally(isClosed()));
+        if (overrides != null) {
+            overrides.close();
+        }
         store.close();
     }
 }

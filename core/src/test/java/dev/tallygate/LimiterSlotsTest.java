@@ -122,7 +122,7 @@ class LimiterSlotsTest {
     void finishingSaysWhatIsMissing() {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> limiter.finishJob(ORG_A, "searches", "run-1"))
-                .withMessage("the policy has no capacity with jobs named \"searches\"");
+                .withMessage("the policy has no capacity with jobs named \"searches\", only runs");
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> limiter.finishJob(Caller.of(Map.of("person", "person-1")), "runs", "run-1"))
                 .withMessage("runs needs the caller's org");

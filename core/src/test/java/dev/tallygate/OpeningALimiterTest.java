@@ -3,6 +3,7 @@ package dev.tallygate;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import dev.tallygate.caller.Caller;
 import dev.tallygate.load.PolicyException;
@@ -90,6 +91,27 @@ class OpeningALimiterTest {
         assertThatExceptionOfType(StoreException.class)
                 .isThrownBy(builder.store("redis://127.0.0.1")::open)
                 .withMessageContaining("dev.tallygate:tallygate-redis");
+    }
+
+    @Test
+    void closingFailsTheCallsThatWaitAndAllLaterOnes() {
+        Limiter limiter = builder.capacity("exports", 1, "team")
+                .set("capacities.exports.queued", 1)
+                .holds("export", "exports")
+                .open();
+        Decision running = limiter.decide(PERSON_1, "export");
+        var waiting = limiter.decideAsync(PERSON_1, "export");
+
+        limiter.close();
+        running.close();
+        limiter.close();
+
+        assertThat(waiting).isCompletedExceptionally();
+        assertThatIllegalStateException().isThrownBy(() -> limiter.decide(PERSON_1, "export"));
+        assertThatIllegalStateException().isThrownBy(() -> limiter.decideAsync(PERSON_1, "export"));
+        assertThatIllegalStateException()
+                .isThrownBy(() -> limiter.preview(PERSON_1, "export"))
+                .withMessage("the limiter is closed");
     }
 
     private static Caller from(String address) throws UnknownHostException {

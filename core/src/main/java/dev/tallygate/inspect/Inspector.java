@@ -1,5 +1,7 @@
 package dev.tallygate.inspect;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.tallygate.caller.Caller;
 import dev.tallygate.classify.AttributeValues;
 import dev.tallygate.decide.JobNames;
@@ -7,6 +9,7 @@ import dev.tallygate.decide.Owners;
 import dev.tallygate.inspect.CallerUsage.BudgetUsage;
 import dev.tallygate.inspect.CallerUsage.CapacityUsage;
 import dev.tallygate.inspect.CallerUsage.Lacking;
+import dev.tallygate.policy.ArgumentRules;
 import dev.tallygate.policy.Budget;
 import dev.tallygate.policy.Capacity;
 import dev.tallygate.policy.IdentitySettings;
@@ -26,19 +29,22 @@ import dev.tallygate.text.Text;
 import dev.tallygate.threads.Futures;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Reads and resets callers' usage. Thread-safe; never blocks.
  *
- * <p>A result fails with a {@link dev.tallygate.store.StoreException} if the store cannot be asked, and with an {@link
- * IllegalArgumentException} that names the mistake if the policy has no such name or the caller lacks an attribute.
+ * <p>A result fails with a {@link dev.tallygate.store.StoreException} if the store cannot be asked. A change throws
+ * {@link IllegalArgumentException} if the policy has no such name, and {@link LackingException} if the caller lacks an
+ * attribute.
  */
 public final class Inspector {
     private final Store store;
@@ -95,45 +101,68 @@ public final class Inspector {
         return joined(budgets).thenCombine(joined(capacities), (spent, held) -> new CallerUsage(spent, held, lacking));
     }
 
-    /** Gives the caller, and whoever shares their counter, the whole of a budget back: for every operation. */
-    public CompletableFuture<Void> reset(Policy policy, Caller caller, String name) {
-        Optional<Budget> found = policy.budgets().stream()
-                .filter(each -> each.name().equals(name))
-                .findAny();
-        if (found.isEmpty()) {
-            return mistake("the policy has no budget named " + Text.quote(name));
+    /**
+     * Gives the caller, and whoever shares their counter, the whole of a budget back: for every operation.
+     *
+     * @return the attributes that name the counter
+     */
+    public CompletableFuture<Map<String, String>> reset(Policy policy, Caller caller, String name) {
+        Budget budget = named("budget", name, policy.budgets(), Budget::name);
+        Collection<Owner> owners = counters(policy, caller, budget).values();
+        if (owners.isEmpty()) {
+            throw new LackingException(name, Owners.lacking(caller, budget.per(), given(caller)));
         }
-        Budget budget = found.get();
-        Map<String, Owner> counters = counters(policy, caller, budget);
-        if (counters.isEmpty()) {
-            return mistake(name + " needs the caller's " + Owners.lacking(caller, budget.per(), given(caller)));
-        }
-        return CompletableFuture.allOf(counters.values().stream()
-                .map(owner -> store.reset(owner, budget))
-                .toArray(CompletableFuture<?>[]::new));
+        return Futures.all(owners.stream()
+                        .map(owner -> store.reset(owner, budget).thenApply(done -> owner))
+                        .toList())
+                .thenApply(reset -> attributes(budget.per(), reset.get(0)));
     }
 
     /**
-     * Frees a job's slot, and says whether it held one.
+     * Frees a job's slot.
      *
      * @param job its id, or what {@link #usage} lists it as
+     * @return the attributes that name the slots; empty if the job held none
      */
-    public CompletableFuture<Boolean> releaseJob(Policy policy, Caller caller, String name, String job) {
-        Optional<Capacity> found = policy.capacities().stream()
-                .filter(each -> each.name().equals(name) && each.jobs() != null)
-                .findAny();
-        if (found.isEmpty()) {
-            return mistake("the policy has no capacity with jobs named " + Text.quote(name));
-        }
-        Pool pool = pool(caller, found.get());
+    public CompletableFuture<Optional<Map<String, String>>> releaseJob(
+            Policy policy, Caller caller, String name, String job) {
+        Capacity capacity = capacityWithJobs(policy, name);
+        Pool pool = pool(caller, capacity);
         if (pool == null) {
-            return mistake(name + " needs the caller's "
-                    + Owners.lacking(caller, found.get().per()));
+            throw new LackingException(name, Owners.lacking(caller, capacity.per()));
         }
         return store.slots()
                 .look(pool)
                 .thenCompose(state -> store.slots().release(pool, state.jobs().contains(job) ? job : JobNames.of(job)))
-                .thenApply(heldMillis -> heldMillis >= 0);
+                .thenApply(heldMillis ->
+                        heldMillis < 0 ? Optional.empty() : Optional.of(attributes(capacity.per(), pool.owner())));
+    }
+
+    /** @throws IllegalArgumentException if the policy has none of that name */
+    public static Capacity capacityWithJobs(Policy policy, String name) {
+        List<Capacity> withJobs =
+                policy.capacities().stream().filter(each -> each.jobs() != null).toList();
+        return named("capacity with jobs", name, withJobs, Capacity::name);
+    }
+
+    private static <T> T named(String kind, String name, List<T> all, Function<T, String> nameOf) {
+        return all.stream()
+                .filter(each -> nameOf.apply(each).equals(name))
+                .findAny()
+                .orElseThrow(() ->
+                        new IllegalArgumentException("the policy has no " + kind + " named " + Text.quote(name)
+                                + (all.isEmpty()
+                                        ? ""
+                                        : ", only " + all.stream().map(nameOf).collect(joining(", ")))));
+    }
+
+    private static Map<String, String> attributes(List<String> per, Owner owner) {
+        Map<String, String> attributes = new LinkedHashMap<>();
+        for (int i = 0; i < per.size(); i++) {
+            attributes.put(ArgumentRules.nameOf(per.get(i)), owner.values().get(i));
+        }
+        attributes.remove(Budget.OPERATION);
+        return attributes;
     }
 
     /** The caller's counters, by operation; none if they lack an attribute. */
@@ -211,9 +240,5 @@ public final class Inspector {
     private static <T> CompletableFuture<List<T>> joined(List<CompletableFuture<List<T>>> parts) {
         return Futures.all(parts)
                 .thenApply(all -> all.stream().flatMap(List::stream).toList());
-    }
-
-    private static <T> CompletableFuture<T> mistake(String message) {
-        return CompletableFuture.failedFuture(new IllegalArgumentException(message));
     }
 }

@@ -30,7 +30,7 @@ public final class AdminServer implements AutoCloseable {
         decideToken = admin.decideToken() == null ? null : new AdminToken(admin.decideToken());
         api = new Api(gateway);
         peers = settings.peers();
-        receipts = new Receipts<>(Receipts.MAX_OPEN, settings.timeouts().answer(), settings.ticker());
+        receipts = new Receipts<>(Receipts.MAX_BYTES, settings.timeouts().answer(), settings.ticker());
         try {
             server = new ProxyServer(settings, this::handlerOf);
         } catch (RuntimeException e) {

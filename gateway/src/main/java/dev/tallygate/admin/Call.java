@@ -45,8 +45,8 @@ record Call(QueryStringDecoder target, byte[] bytes, String from) {
         return Integer.parseInt(text);
     }
 
-    Body body(String... fields) {
-        return new Body(bytes, List.of(fields));
+    ChangeFields body(String... fields) {
+        return new ChangeFields(bytes, List.of(fields));
     }
 
     private Map<String, List<String>> parameters() {

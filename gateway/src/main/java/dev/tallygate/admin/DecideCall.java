@@ -43,8 +43,10 @@ final class DecideCall extends ServiceCall {
     public void start() {
         read(
                 json -> {
-                    Description described =
-                            new Description(json, metering.policy().bounds().headerBytes());
+                    Description described = JsonFields.read(
+                            json,
+                            fields -> new Description(
+                                    fields, metering.policy().bounds().headerBytes()));
                     return new Described(described, billOf(described));
                 },
                 this::decide);
@@ -146,30 +148,31 @@ final class DecideCall extends ServiceCall {
             Settlement settlement = request.settlement();
             JsonHeaders headers = new JsonHeaders();
             if (settlement == null) {
-                answer(json -> headers.writeTo(json.writeBooleanProperty("admitted", true)));
+                send(answer(json -> headers.writeTo(json.writeBooleanProperty("admitted", true))));
                 return;
             }
             request.annotate(headers);
             Unsettled unsettled = new Unsettled(settlement, request.additions());
-            answer(json -> {
+            send(answer(json -> {
                 headers.writeTo(json.writeBooleanProperty("admitted", true));
                 settlement.receipt().runningUpstream().ifPresent(jobs -> json.writeNumberProperty("running", jobs));
                 if (unsettled.matters()) {
-                    json.writeStringProperty("receipt", receipts.issue(settlement.receipt(), unsettled));
+                    json.writeStringProperty(
+                            "receipt", receipts.issue(settlement.receipt(), unsettled, unsettled.bytes(request)));
                     json.writeBooleanProperty("needs_body", unsettled.needsBody());
                 }
-            });
+            }));
         }
 
         @Override
         public void respond(Function<ResponseHeaders, Reply> replying) {
             JsonHeaders headers = new JsonHeaders();
             Reply reply = replying.apply(headers);
-            answer(json -> {
+            send(answer(json -> {
                 headers.writeTo(json.writeBooleanProperty("admitted", false));
                 json.writeNumberProperty("status", reply.status());
                 json.writeStringProperty("body", new String(reply.body(), UTF_8));
-            });
+            }));
         }
 
         @Override

@@ -1,7 +1,6 @@
 package dev.tallygate.admin;
 
 import static dev.tallygate.admin.AdminException.badRequest;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tallygate.caller.Caller;
 import dev.tallygate.proxy.RequestChecks;
@@ -23,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 /** The body of a decide call: a request that a service has received, or an operation that it is about to run. */
 final class Description {
     private static final String FIELDS = "method, target, scheme, headers, address, body, caller, operation, arguments";
+    // The store keeps a caller's values for as long as their windows.
+    private static final int MAX_ATTRIBUTES = 16;
+    private static final int MAX_CALLER_CHARS = 1024;
 
     final HttpRequest request;
     /** Why the gateway would not take it for an HTTP request. */
@@ -73,7 +75,7 @@ final class Description {
             case "scheme" -> scheme = scheme(json.text(field));
             case "headers" -> json.forEach(field, name -> json.texts(name, line -> addHeader(name, line)));
             case "address" -> address = address(json.text(field));
-            case "body" -> body = json.text(field).getBytes(UTF_8);
+            case "body" -> body = json.bytes(field);
             case "caller" -> caller = caller(json);
             case "operation" -> operation = json.text(field);
             case "arguments" -> arguments = json.object(field);
@@ -98,7 +100,7 @@ final class Description {
     }
 
     private void addHeader(String name, String line) {
-        headerRoom -= name.length() + line.length();
+        headerRoom -= name.length() + ": ".length() + line.length();
         if (headerRoom < 0) {
             throw badRequest("headers are over the policy's bounds.headers.");
         }
@@ -126,7 +128,16 @@ final class Description {
 
     private static Caller caller(JsonFields json) {
         Map<String, String> attributes = new HashMap<>();
-        json.forEach("caller", name -> attributes.put(name, json.text(name)));
+        json.forEach("caller", name -> {
+            attributes.put(name, json.text(name));
+            int chars = attributes.entrySet().stream()
+                    .mapToInt(each -> each.getKey().length() + each.getValue().length())
+                    .sum();
+            if (attributes.size() > MAX_ATTRIBUTES || chars > MAX_CALLER_CHARS) {
+                throw badRequest("caller may have " + MAX_ATTRIBUTES + " attributes, with " + MAX_CALLER_CHARS
+                        + " characters in all.");
+            }
+        });
         if (attributes.containsKey(Caller.IP)) {
             throw badRequest("Give the caller's ip as address.");
         }

@@ -3,7 +3,17 @@ package dev.tallygate.admin;
 import static dev.tallygate.admin.AdminException.badRequest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.tallygate.mcp.EnvelopeScanner;
 import dev.tallygate.text.Text;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStreamWriter;
+import java.io.UncheckedIOException;
+import java.io.Writer;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import tools.jackson.core.JacksonException;
@@ -11,29 +21,33 @@ import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 import tools.jackson.core.ObjectReadContext;
 import tools.jackson.core.StreamReadConstraints;
-import tools.jackson.core.StreamReadFeature;
 import tools.jackson.core.json.JsonFactory;
+import tools.jackson.core.util.ByteArrayBuilder;
 
 /** Reads a JSON object field by field, with no tree. Whatever is wrong with it is a 400 that names the field. */
 final class JsonFields {
-    // The call as a whole is bounded, so a text within it need not be.
+    private static final int MAX_FIELDS = 10_000;
+    private static final int MAX_TEXT = 1 << 20;
+
+    // The call as a whole is bounded, so a body within it need not be. The factory keeps the names that it has read.
     static final JsonFactory JSON = JsonFactory.builder()
-            .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
             .streamReadConstraints(StreamReadConstraints.builder()
                     .maxStringLength(Integer.MAX_VALUE)
+                    .maxNameLength(EnvelopeScanner.MAX_NAME)
                     .build())
             .build();
 
-    private final byte[] json;
+    private final ByteBuf json;
     private final JsonParser parser;
 
-    private JsonFields(byte[] json, JsonParser parser) {
+    private JsonFields(ByteBuf json, JsonParser parser) {
         this.json = json;
         this.parser = parser;
     }
 
-    static <T> T read(byte[] json, Function<JsonFields, T> reader) {
-        try (JsonParser parser = JSON.createParser(ObjectReadContext.empty(), json)) {
+    static <T> T read(ByteBuf json, Function<JsonFields, T> reader) {
+        InputStream bytes = new ByteBufInputStream(json.duplicate());
+        try (JsonParser parser = JSON.createParser(ObjectReadContext.empty(), bytes)) {
             parser.nextToken();
             T value = reader.apply(new JsonFields(json, parser));
             if (parser.nextToken() != null) {
@@ -50,7 +64,14 @@ final class JsonFields {
         if (!parser.isExpectedStartObjectToken()) {
             throw badRequest(object + " must be a JSON object.");
         }
+        Set<String> names = new HashSet<>();
         for (String name = parser.nextName(); name != null; name = parser.nextName()) {
+            if (!names.add(name)) {
+                throw badRequest(object + " has " + Text.quote(name) + " twice.");
+            }
+            if (names.size() > MAX_FIELDS) {
+                throw badRequest(object + " has more than " + MAX_FIELDS + " fields.");
+            }
             if (parser.nextToken() != JsonToken.VALUE_NULL) {
                 reader.accept(name);
             }
@@ -58,10 +79,29 @@ final class JsonFields {
     }
 
     String text(String field) {
+        requireText(field);
+        if (parser.getStringLength() > MAX_TEXT) {
+            throw badRequest(Text.quote(field) + " is over " + MAX_TEXT + " characters.");
+        }
+        return parser.getString();
+    }
+
+    /** A text of any length, in UTF-8. It is never held as characters. */
+    byte[] bytes(String field) {
+        requireText(field);
+        ByteArrayBuilder bytes = new ByteArrayBuilder();
+        try (Writer text = new OutputStreamWriter(bytes, UTF_8)) {
+            parser.readString(text);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return bytes.toByteArray();
+    }
+
+    private void requireText(String field) {
         if (!parser.hasToken(JsonToken.VALUE_STRING) && !parser.hasToken(JsonToken.VALUE_NUMBER_INT)) {
             throw badRequest(Text.quote(field) + " must be text.");
         }
-        return parser.getString();
     }
 
     /** One text, or each of a list. */
@@ -98,7 +138,7 @@ final class JsonFields {
             throw badRequest(field + " must be a JSON object, in UTF-8.");
         }
         int end = (int) parser.skipChildren().currentTokenLocation().getByteOffset() + 1;
-        return new String(json, start, end - start, UTF_8);
+        return json.toString(json.readerIndex() + start, end - start, UTF_8);
     }
 
     static AdminException unknown(String field, String expected) {

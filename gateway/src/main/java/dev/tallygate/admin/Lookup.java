@@ -2,7 +2,7 @@ package dev.tallygate.admin;
 
 import dev.tallygate.caller.Caller;
 import dev.tallygate.inspect.Inspector;
-import dev.tallygate.load.OverriddenPolicy;
+import dev.tallygate.observe.Event;
 import dev.tallygate.policy.Policy;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,13 +48,9 @@ final class Lookup {
         }
     }
 
-    /** The attributes as requests are counted under them: an address in its one spelling, and a key as its id. */
     static Map<String, String> spelled(Administered gateway, Map<String, String> given) {
         try {
-            Map<String, String> spelled = OverriddenPolicy.spelled(given);
-            spelled.computeIfPresent(
-                    Caller.KEY, (name, key) -> gateway.live().identifier().withoutSecret(key));
-            return spelled;
+            return gateway.live().spelled(given);
         } catch (IllegalArgumentException e) {
             throw AdminException.badRequest(String.valueOf(e.getMessage()));
         }
@@ -66,6 +62,7 @@ final class Lookup {
             // The keys file may have changed since, and has the last word.
             known.keySet().retainAll(Set.of(Caller.IP));
         }
+        known.values().removeIf(Event::isCut);
         see(known, "recent refusals");
     }
 

@@ -1,7 +1,6 @@
 package dev.tallygate.admin;
 
 import static dev.tallygate.admin.AdminException.badRequest;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +36,7 @@ final class Outcome {
             case "delivered" -> delivered = json.flag(field);
             case "status" -> status = json.number(field, 100, 599);
             case "content_type" -> contentType = json.text(field);
-            case "body" -> body = json.text(field).getBytes(UTF_8);
+            case "body" -> body = json.bytes(field);
             default -> throw JsonFields.unknown(field, "receipt, status, content_type, body, delivered");
         }
     }

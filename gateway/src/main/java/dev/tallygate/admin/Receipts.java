@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,14 +22,14 @@ import org.jspecify.annotations.Nullable;
  * @param <T> what is kept with each until it is settled
  */
 final class Receipts<T> implements AutoCloseable {
-    static final int MAX_OPEN = 100_000;
+    static final long MAX_BYTES = 48 << 20;
 
     private static final int ID_BYTES = 16;
     private static final int SWEEP_MILLIS = 250;
 
-    private record Entry<T>(Receipt receipt, T kept, long expiresAt) {}
+    private record Entry<T>(Receipt receipt, T kept, long bytes, long expiresAt) {}
 
-    private final int maxOpen;
+    private final long maxBytes;
     private final long lifeNanos;
     private final LongSupplier ticker;
     private final SecureRandom random = new SecureRandom();
@@ -36,35 +37,34 @@ final class Receipts<T> implements AutoCloseable {
     // Each has its oldest first. They are apart so that a flood of the one kind frees no slot early.
     private final Map<String, Entry<T>> withSlots = new LinkedHashMap<>();
     private final Map<String, Entry<T>> withoutSlots = new LinkedHashMap<>();
+    private long heldBytes;
 
     @SuppressWarnings("FutureReturnValueIgnored") // It ends with the sweeper.
-    Receipts(int maxOpen, Duration life, LongSupplier ticker) {
-        this.maxOpen = maxOpen;
+    Receipts(long maxBytes, Duration life, LongSupplier ticker) {
+        this.maxBytes = maxBytes;
         this.lifeNanos = life.toNanos();
         this.ticker = ticker;
         sweeper.scheduleWithFixedDelay(this::closeExpired, SWEEP_MILLIS, SWEEP_MILLIS, TimeUnit.MILLISECONDS);
     }
 
-    /** Gives the id that settles it. */
-    String issue(Receipt receipt, T kept) {
+    /**
+     * Gives the id that settles it. The oldest make room for it, if need be.
+     *
+     * @param bytes the memory that it keeps in use
+     */
+    String issue(Receipt receipt, T kept, long bytes) {
         byte[] secret = new byte[ID_BYTES];
         random.nextBytes(secret);
         String id = Base64.getUrlEncoder().withoutPadding().encodeToString(secret);
         Map<String, Entry<T>> kind = receipt.holdsSlots() ? withSlots : withoutSlots;
-        Entry<T> evicted = null;
+        List<Entry<T>> evicted = new ArrayList<>(0);
         synchronized (this) {
-            if (withSlots.size() + withoutSlots.size() >= maxOpen) {
-                Iterator<Entry<T>> oldest = (withoutSlots.isEmpty() ? withSlots : withoutSlots)
-                        .values()
-                        .iterator();
-                evicted = oldest.next();
-                oldest.remove();
-            }
-            kind.put(id, new Entry<>(receipt, kept, ticker.getAsLong() + lifeNanos));
+            heldBytes += bytes;
+            moveOldest(withoutSlots, entry -> heldBytes > maxBytes, evicted);
+            moveOldest(withSlots, entry -> heldBytes > maxBytes, evicted);
+            kind.put(id, new Entry<>(receipt, kept, bytes, ticker.getAsLong() + lifeNanos));
         }
-        if (evicted != null) {
-            evicted.receipt().close();
-        }
+        evicted.forEach(entry -> entry.receipt().close());
         return id;
     }
 
@@ -74,7 +74,11 @@ final class Receipts<T> implements AutoCloseable {
         closeExpired();
         synchronized (this) {
             Entry<T> entry = withSlots.containsKey(id) ? withSlots.remove(id) : withoutSlots.remove(id);
-            return entry == null ? null : entry.kept();
+            if (entry == null) {
+                return null;
+            }
+            heldBytes -= entry.bytes();
+            return entry.kept();
         }
     }
 
@@ -86,20 +90,21 @@ final class Receipts<T> implements AutoCloseable {
     private void closeThoseExpiredBy(long time) {
         List<Entry<T>> expired = new ArrayList<>();
         synchronized (this) {
-            moveExpired(withSlots, time, expired);
-            moveExpired(withoutSlots, time, expired);
+            moveOldest(withSlots, entry -> time - entry.expiresAt() >= 0, expired);
+            moveOldest(withoutSlots, entry -> time - entry.expiresAt() >= 0, expired);
         }
         expired.forEach(entry -> entry.receipt().close());
     }
 
-    private void moveExpired(Map<String, Entry<T>> open, long time, List<Entry<T>> expired) {
+    private void moveOldest(Map<String, Entry<T>> open, Predicate<Entry<T>> mustGo, List<Entry<T>> gone) {
         for (Iterator<Entry<T>> entries = open.values().iterator(); entries.hasNext(); ) {
             Entry<T> entry = entries.next();
-            if (time - entry.expiresAt() < 0) {
+            if (!mustGo.test(entry)) {
                 return;
             }
             entries.remove();
-            expired.add(entry);
+            heldBytes -= entry.bytes();
+            gone.add(entry);
         }
     }
 

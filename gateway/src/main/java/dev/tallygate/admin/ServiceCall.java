@@ -7,64 +7,76 @@ import dev.tallygate.proxy.Exchange;
 import dev.tallygate.proxy.ExchangeHandler;
 import dev.tallygate.refusal.Refusal;
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufUtil;
 import io.netty.handler.codec.http.DefaultHttpHeaders;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaderValues;
 import io.netty.handler.codec.http.HttpResponse;
-import java.io.ByteArrayOutputStream;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.ObjectWriteContext;
+import tools.jackson.core.util.ByteArrayBuilder;
 
 /** What decide and settle calls share: JSON in and JSON out, on the event loop unless the call is large. */
 abstract class ServiceCall implements ExchangeHandler {
     private static final int USUAL_ANSWER_BYTES = 512;
+    // A call takes a few times its length of heap, so services together have one caller's share of the room for bodies.
+    private static final Caller ALL_SERVICES = Caller.unidentified().at("services");
 
     final Exchange exchange;
     final Metering metering;
     private final BufferedBody sent;
+    private boolean working;
 
     ServiceCall(Exchange exchange, Metering metering) {
         this.exchange = exchange;
         this.metering = metering;
-        // A service has one share of the room for bodies, as a caller has.
-        this.sent = new BufferedBody(
-                metering,
-                exchange,
-                Caller.unidentified().at(exchange.clientAddress().ip()));
+        this.sent = new BufferedBody(metering, exchange, ALL_SERVICES);
     }
 
-    /** Makes something of the call's fields, on another thread if the call is large, and goes on with it on the loop. */
-    final <T> void read(Function<JsonFields, T> reader, Consumer<T> next) {
+    /** Works on the call's JSON, on another thread if the call is large, and goes on with the result on the loop. */
+    final <T> void read(Function<ByteBuf, T> work, Consumer<T> next) {
         sent.read(
                 () -> {
-                    byte[] json = ByteBufUtil.getBytes(sent.bytes());
-                    CompletableFuture<Runnable> step = metering.whereItFits(json.length, () -> {
-                        try {
-                            T value = JsonFields.read(json, reader);
-                            return () -> next.accept(value);
-                        } catch (AdminException e) {
-                            return () -> reject(e.response());
-                        }
-                    });
-                    exchange.after(step, Runnable::run);
+                    working = true;
+                    ByteBuf json = sent.bytes();
+                    CompletableFuture<T> result = metering.whereItFits(sent.length(), () -> work.apply(json));
+                    exchange.after(result.handle((value, failure) -> true), done -> resume(result, next));
                 },
                 this::fail);
     }
 
-    final void answer(Consumer<JsonGenerator> fields) {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream(USUAL_ANSWER_BYTES);
+    private <T> void resume(CompletableFuture<T> done, Consumer<T> next) {
+        working = false;
+        if (exchange.hasEnded()) {
+            sent.release();
+        }
+        try {
+            next.accept(done.join());
+        } catch (CompletionException e) {
+            if (!(e.getCause() instanceof AdminException mistake)) {
+                throw e;
+            }
+            reject(mistake.response());
+        }
+    }
+
+    static byte[] answer(Consumer<JsonGenerator> fields) {
+        ByteArrayBuilder bytes = new ByteArrayBuilder(USUAL_ANSWER_BYTES);
         try (JsonGenerator json = JsonFields.JSON.createGenerator(ObjectWriteContext.empty(), bytes)) {
             fields.accept(json.writeStartObject());
             json.writeEndObject();
         }
+        return bytes.toByteArray();
+    }
+
+    final void send(byte[] answer) {
         exchange.respond(
                 200,
                 new DefaultHttpHeaders().set(HttpHeaderNames.CONTENT_TYPE, HttpHeaderValues.APPLICATION_JSON),
-                bytes.toByteArray());
+                answer);
     }
 
     final void reject(Response error) {
@@ -78,7 +90,9 @@ abstract class ServiceCall implements ExchangeHandler {
 
     @Override
     public void ended() {
-        sent.release();
+        if (!working) {
+            sent.release();
+        }
     }
 
     // Nothing is forwarded.

@@ -1,9 +1,8 @@
 package dev.tallygate.admin;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.tallygate.meter.Metering;
 import dev.tallygate.proxy.Exchange;
+import java.util.Optional;
 
 /** Settles a receipt, even if its service hangs up before the answer. */
 final class SettleCall extends ServiceCall {
@@ -16,22 +15,15 @@ final class SettleCall extends ServiceCall {
 
     @Override
     public void start() {
-        read(Outcome::new, outcome -> {
-            Unsettled unsettled = receipts.take(outcome.receipt);
-            if (unsettled == null) {
-                reject(Response.error(
-                        404, "NOT_FOUND", "The receipt was settled already, has expired, or is from another process."));
-            } else {
-                settle(unsettled, outcome);
-            }
-        });
+        read(json -> settle(JsonFields.read(json, Outcome::new)), this::send);
     }
 
-    private void settle(Unsettled unsettled, Outcome outcome) {
-        int length = outcome.body == null ? 0 : outcome.body.length;
-        exchange.after(
-                metering.whereItFits(length, () -> unsettled.settle(outcome)),
-                amended -> answer(
-                        json -> amended.ifPresent(body -> json.writeStringProperty("body", new String(body, UTF_8)))));
+    private byte[] settle(Outcome outcome) {
+        Unsettled unsettled = receipts.take(outcome.receipt);
+        if (unsettled == null) {
+            throw AdminException.notFound("The receipt was settled already, has expired, or is from another process.");
+        }
+        Optional<byte[]> amended = unsettled.settle(outcome);
+        return answer(json -> amended.ifPresent(body -> json.writeName("body").writeUTF8String(body, 0, body.length)));
     }
 }

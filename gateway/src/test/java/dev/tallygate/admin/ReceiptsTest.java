@@ -48,6 +48,21 @@ class ReceiptsTest {
     }
 
     @Test
+    void aLargeOneTakesTheRoomOfSeveralAndGivesItBack() {
+        String first = issue("save");
+        String second = issue("save");
+
+        String large = receipts.issue(decide("save").receipt(), "large", 2);
+
+        assertThat(receipts.take(first)).isNull();
+        assertThat(receipts.take(second)).isNull();
+        assertThat(receipts.take(large)).isEqualTo("large");
+        String third = issue("save");
+        issue("save");
+        assertThat(receipts.take(third)).isEqualTo("save");
+    }
+
+    @Test
     void aDroppedReceiptFreesItsSlot() {
         issue("render");
         issue("render");
@@ -66,7 +81,7 @@ class ReceiptsTest {
     }
 
     private String issue(String operation) {
-        return receipts.issue(decide(operation).receipt(), operation);
+        return receipts.issue(decide(operation).receipt(), operation, 1);
     }
 
     private Decision decide(String operation) {

@@ -1,8 +1,10 @@
 package dev.tallygate.live;
 
+import dev.tallygate.caller.Caller;
 import dev.tallygate.identity.Identifier;
 import dev.tallygate.load.OverriddenPolicy;
 import dev.tallygate.load.PolicyDocument;
+import dev.tallygate.overrides.StoredOverrides;
 import dev.tallygate.policy.Policy;
 import dev.tallygate.policy.StoredOverride;
 import java.time.Instant;
@@ -10,16 +12,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * The policy in use: the last good files, compiled with the stored overrides. A change to either goes through here, and
  * is handed on whole. Thread-safe; reading never blocks.
  */
 public final class LivePolicy {
-    private static final Logger LOG = LoggerFactory.getLogger(LivePolicy.class);
-
     /** What the policy's file and the keys file were read as, together. */
     record Loaded(PolicyDocument document, Identifier identifier, Instant at) {
         OverriddenPolicy with(List<StoredOverride> overrides) {
@@ -49,6 +47,17 @@ public final class LivePolicy {
     /** The one that goes with the keys in use. */
     public Identifier identifier() {
         return state.loaded().identifier();
+    }
+
+    /**
+     * The attributes as requests are counted under them: an address in its one spelling, and a key as its id.
+     *
+     * @throws IllegalArgumentException if an {@code ip} is not an address
+     */
+    public Map<String, String> spelled(Map<String, String> attributes) {
+        Map<String, String> spelled = OverriddenPolicy.spelled(attributes);
+        spelled.computeIfPresent(Caller.KEY, (attribute, key) -> identifier().withoutSecret(key));
+        return spelled;
     }
 
     public ReloadStatus status() {
@@ -84,12 +93,8 @@ public final class LivePolicy {
 
     private void change(State next) {
         follower.accept(next.compiled().policy(), next.loaded().identifier());
-        Map<String, String> reported = state.compiled().skipped();
+        StoredOverrides.reportSkipped(
+                state.compiled().skipped(), next.compiled().skipped());
         state = next;
-        next.compiled().skipped().forEach((id, cause) -> {
-            if (!cause.equals(reported.get(id))) {
-                LOG.warn("Skipping the stored override {}, which this policy cannot use: {}", id, cause);
-            }
-        });
     }
 }

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Queues decisions for a thread of its own to write, and counts those it must leave out. Only closing blocks. */
 final class DecisionLog implements AutoCloseable {
     private static final long MAX_QUEUED_BYTES = 16 << 20;
-    private static final int MAX_BATCH = 1000;
+    private static final long BATCH_BYTES = 1 << 20;
     private static final long GATHER_MILLIS = 100;
     private static final long CLOSE_SECONDS = 5;
 
@@ -62,7 +62,8 @@ final class DecisionLog implements AutoCloseable {
         long now = clock.millis();
         if (queuedBytes.get() < MAX_QUEUED_BYTES
                 && (level == Level.ALL || isWithinRate(now, current.refusalsPerSecond()))) {
-            LogLine line = LogLine.of(Event.of(request, verdict, refusal, now), request, level == Level.REFUSALS);
+            LogLine line = LogLine.of(
+                    Event.of(request, request.caller(), verdict, refusal, now), request, level == Level.REFUSALS);
             queuedBytes.addAndGet(line.bytes());
             queue.add(line);
         } else {
@@ -89,20 +90,18 @@ final class DecisionLog implements AutoCloseable {
 
     private void drain() {
         scheduled.set(false);
-        List<LogLine> batch;
+        long bytes;
         do {
-            batch = takeBatch();
+            List<LogLine> batch = new ArrayList<>();
+            bytes = 0;
+            while (bytes < BATCH_BYTES && !queue.isEmpty()) {
+                LogLine line = queue.remove();
+                batch.add(line);
+                bytes += line.bytes();
+            }
+            queuedBytes.addAndGet(-bytes);
             write(batch);
-        } while (batch.size() == MAX_BATCH);
-    }
-
-    private List<LogLine> takeBatch() {
-        List<LogLine> batch = new ArrayList<>();
-        while (batch.size() < MAX_BATCH && !queue.isEmpty()) {
-            batch.add(queue.remove());
-        }
-        queuedBytes.addAndGet(-batch.stream().mapToLong(LogLine::bytes).sum());
-        return batch;
+        } while (bytes >= BATCH_BYTES);
     }
 
     private void write(List<LogLine> batch) {

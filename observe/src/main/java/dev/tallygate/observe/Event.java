@@ -10,12 +10,13 @@ import dev.tallygate.refusal.ErrorCode;
 import dev.tallygate.refusal.Refusal;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One decision, with nothing secret in it and the caller's text cut to a bounded length. A refusal's message is left
+ * One decision, with nothing secret in it and the request's text cut to a bounded length. A refusal's message is left
  * out, since it may quote the request.
  *
  * @param path without the query
@@ -38,13 +39,15 @@ public record Event(
         @Nullable String traceId) {
     private static final int MAX_PATH = 512;
     private static final int MAX_NAME = 128;
+    private static final int MAX_ATTRIBUTE = 256;
+    private static final int OWN_BYTES = 256;
     private static final Pattern TRACEPARENT = Pattern.compile("[0-9a-f]{2}-([0-9a-f]{32})-");
 
-    static Event of(Observed request, Verdict verdict, @Nullable Refusal refusal, long now) {
+    static Event of(Observed request, Caller caller, Verdict verdict, @Nullable Refusal refusal, long now) {
         RequestHead head = request.head();
         return new Event(
                 Instant.ofEpochMilli(now),
-                request.caller(),
+                caller,
                 request.door(),
                 cutName(head.method()),
                 // Any other form of target may hold a user and a password.
@@ -56,6 +59,27 @@ public record Event(
                 refusal == null ? null : refusal.scope(),
                 refusal == null ? 0 : refusal.retryAfterSeconds(),
                 traceId(head.header(Header.TRACEPARENT)));
+    }
+
+    /** Roughly the memory that it holds. */
+    long bytes() {
+        return OWN_BYTES + Footprint.of(caller) + Footprint.of(method) + Footprint.of(path) + Footprint.of(tool);
+    }
+
+    /** Whether the lists of callers hold only the start of this attribute's value. */
+    public static boolean isCut(String value) {
+        return value.length() > MAX_ATTRIBUTE;
+    }
+
+    /** The caller as those lists hold them. */
+    static Caller listed(Caller caller) {
+        Caller listed = caller;
+        for (Map.Entry<String, String> attribute : caller.attributesWithoutIp().entrySet()) {
+            if (isCut(attribute.getValue())) {
+                listed = listed.with(attribute.getKey(), cut(attribute.getValue(), MAX_ATTRIBUTE));
+            }
+        }
+        return listed;
     }
 
     static String operation(Observed request) {

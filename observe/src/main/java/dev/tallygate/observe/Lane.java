@@ -43,10 +43,10 @@ final class Lane {
     private Period current = new Period(-1);
     private Period previous = new Period(-1);
 
-    /** @param refusedCallers how many callers' recent refusals to keep, and how many strangers' */
-    Lane(int refusedCallers) {
-        ofIdentified = new RecentRefusals(refusedCallers);
-        ofStrangers = new RecentRefusals(refusedCallers);
+    /** @param refusalBytes the room for identified callers' recent refusals, and that for strangers' */
+    Lane(long refusalBytes) {
+        ofIdentified = new RecentRefusals(refusalBytes);
+        ofStrangers = new RecentRefusals(refusalBytes);
     }
 
     synchronized void record(Observed request, Verdict verdict, @Nullable Refusal refusal, long now) {
@@ -58,7 +58,7 @@ final class Lane {
         }
         sample(request, now);
         if (refusal != null) {
-            addRefusal(Event.of(request, verdict, refusal, now), refusal.code(), now);
+            addRefusal(Event.of(request, Event.listed(request.caller()), verdict, refusal, now), refusal.code(), now);
         }
     }
 
@@ -77,7 +77,7 @@ final class Lane {
         if (weight == 0 && !(isHalfSpent(readings) && halfSpent.weigh(now) > 0)) {
             return;
         }
-        Map<String, String> caller = nameOf(request.caller());
+        Map<String, String> caller = nameOf(Event.listed(request.caller()));
         Period period = period(now);
         if (weight > 0) {
             period.heaviest().add(caller, weight);

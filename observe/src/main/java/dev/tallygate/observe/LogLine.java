@@ -25,7 +25,7 @@ record LogLine(
         @Nullable String methodOverride,
         boolean turnedAway,
         boolean onlyRefusals) {
-    private static final int USUAL_BYTES = 512;
+    private static final int MESSAGE_BYTES = 384;
 
     static LogLine of(Event event, Observed request, boolean onlyRefusals) {
         Envelope envelope = request.envelope();
@@ -48,7 +48,7 @@ record LogLine(
 
     /** Roughly the memory that it holds while it waits to be written. */
     long bytes() {
-        return USUAL_BYTES * (1L + messages.size()) + event.path().length();
+        return event.bytes() + Footprint.of(methodOverride) + (long) MESSAGE_BYTES * messages.size();
     }
 
     void write(JsonGenerator json) {

@@ -1,14 +1,14 @@
 package dev.tallygate.observe;
 
 import dev.tallygate.policy.Window;
-import dev.tallygate.store.Owner;
 import dev.tallygate.store.Reading;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
 /** The latest reading of each counter, for the fullest counters. Not thread-safe. */
 final class NearLimits {
-    record Counter(Owner owner, String budget, long windowMillis) {}
+    /** @param owner a hash, since the owner itself keeps its values whole and its account alive */
+    record Counter(int owner, String budget, long windowMillis) {}
 
     /** @param expiry when all the usage that was read has stopped counting */
     record Sighting(NearLimit reading, long time, long expiry) {
@@ -28,7 +28,7 @@ final class NearLimits {
         Shortlists.makeRoom(
                 sightings, each -> each.expiry() > now ? each.reading().share() : 0);
         sightings.put(
-                new Counter(reading.charge().owner(), budget, window.millis()),
+                new Counter(reading.charge().owner().hashCode(), budget, window.millis()),
                 new Sighting(
                         new NearLimit(caller, budget, reading.rate().count(), reading.used()),
                         now,

@@ -2,6 +2,7 @@ package dev.tallygate.observe;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,21 +11,25 @@ import java.util.Map;
 final class RecentRefusals {
     static final int PER_CALLER = 20;
 
-    private final int maxCallers;
+    private final long maxBytes;
     private final Map<Map<String, String>, Deque<Event>> byCaller = new LinkedHashMap<>(16, 0.75f, true);
+    private long bytes;
 
-    RecentRefusals(int maxCallers) {
-        this.maxCallers = maxCallers;
+    RecentRefusals(long maxBytes) {
+        this.maxBytes = maxBytes;
     }
 
     void add(Map<String, String> caller, Event refusal) {
         Deque<Event> own = byCaller.computeIfAbsent(caller, unused -> new ArrayDeque<>(1));
         if (own.size() == PER_CALLER) {
-            own.removeLast();
+            bytes -= own.removeLast().bytes();
         }
         own.addFirst(refusal);
-        if (byCaller.size() > maxCallers) {
-            byCaller.remove(byCaller.keySet().iterator().next());
+        bytes += refusal.bytes();
+        while (bytes > maxBytes) {
+            Iterator<Deque<Event>> longestAgo = byCaller.values().iterator();
+            longestAgo.next().forEach(dropped -> bytes -= dropped.bytes());
+            longestAgo.remove();
         }
     }
 

@@ -23,7 +23,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Traffic {
     private static final int MAX_LANES = 32;
-    private static final int REFUSED_CALLERS = 2048;
+    // A lane whose rankings are full of the largest callers takes about a fifth of this.
+    private static final long HEAP_PER_LANE = 64 << 20;
+    private static final long REFUSAL_BYTES = 8 << 20;
 
     private final InstantSource clock;
     private final List<Lane> lanes;
@@ -32,8 +34,10 @@ public final class Traffic {
     @SuppressWarnings("ThreadLocalUsage") // Each gateway of a process has its own lanes.
     Traffic(InstantSource clock) {
         this.clock = clock;
-        int count = Math.min(MAX_LANES, Runtime.getRuntime().availableProcessors());
-        lanes = Stream.generate(() -> new Lane(REFUSED_CALLERS / count))
+        long affordable = Math.max(1, Runtime.getRuntime().maxMemory() / HEAP_PER_LANE);
+        int count = (int)
+                Math.min(affordable, Math.min(MAX_LANES, Runtime.getRuntime().availableProcessors()));
+        lanes = Stream.generate(() -> new Lane(REFUSAL_BYTES / count))
                 .limit(count)
                 .toList();
         AtomicInteger threads = new AtomicInteger();

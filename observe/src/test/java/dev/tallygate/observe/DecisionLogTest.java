@@ -38,6 +38,6 @@ class DecisionLogTest {
                 .results()
                 .mapToLong(match -> Long.parseLong(match.group(1)))
                 .sum();
-        assertThat(written).isBetween(30_000L, 35_000L).isEqualTo(100_000 - leftOut);
+        assertThat(written).isBetween(25_000L, 32_000L).isEqualTo(100_000 - leftOut);
     }
 }

@@ -73,8 +73,21 @@ class TrafficTest {
                 .hasSizeLessThanOrEqualTo(512)
                 .first()
                 .isEqualTo(new NearLimit(late, "read", 100, 100));
-        assertThat(traffic.recentRefusals(Map.of(), ALL)).hasSizeBetween(20, 2048 + 20);
+        assertThat(traffic.recentRefusals(Map.of(), ALL)).hasSizeBetween(20, 16_000);
         assertThat(traffic.totals()).containsExactly(new Total("read", Door.REST, Verdict.REFUSED, 1_001_999));
+    }
+
+    @Test
+    void longAttributesAreCutAndTheirRefusalsAreBoundedInBytes() {
+        for (int i = 0; i < 20_000; i++) {
+            traffic.record(having(i / 20 + "x".repeat(4000), 1), Verdict.REFUSED, REFUSAL);
+        }
+
+        List<Event> refusals = traffic.recentRefusals(Map.of(), ALL);
+        assertThat(refusals.stream().mapToLong(Event::bytes).sum()).isBetween(100_000L, 8L << 20);
+        assertThat(refusals.get(0).caller().attribute("person")).hasSize(259).endsWith("...");
+        assertThat(traffic.heaviest(1).get(0).caller().get("person")).hasSize(259);
+        assertThat(traffic.nearestLimits(1).get(0).caller().get("person")).hasSize(259);
     }
 
     @Test

@@ -221,6 +221,8 @@ class DecideTest {
     void aMistakeInACallIsNamed() {
         assertMistake("", "must be a JSON object");
         assertMistake("{'method': ", "not JSON");
+        assertMistake("{'method': 'GET', 'method': 'POST'}", "twice");
+        assertMistake("{'caller': {'person': '" + "x".repeat(1019) + "'}}", "1024 characters");
         assertMistake("{'method': 'GET'}", "method and target");
         assertMistake("{'path': '/'}", "is not a field");
         assertMistake("{'operation': 'paint'}", "no operation named");

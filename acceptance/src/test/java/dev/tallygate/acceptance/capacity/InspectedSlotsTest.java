@@ -74,6 +74,7 @@ class InspectedSlotsTest extends CapacityFixture {
     private boolean release(String job) {
         return new Inspector(gateway.store())
                 .releaseJob(gateway.policy(), ORG_A, RUNS, job)
-                .join();
+                .join()
+                .isPresent();
     }
 }

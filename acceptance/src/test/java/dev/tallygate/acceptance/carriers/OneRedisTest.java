@@ -2,15 +2,20 @@ package dev.tallygate.acceptance.carriers;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.tallygate.Limiter;
 import dev.tallygate.acceptance.support.Client;
 import dev.tallygate.acceptance.support.MockUpstream;
 import dev.tallygate.acceptance.support.TestGateway;
+import dev.tallygate.caller.Caller;
+import dev.tallygate.live.Overrides;
 import dev.tallygate.meter.Meter;
+import dev.tallygate.redis.servers.Await;
 import dev.tallygate.redis.servers.RedisServer;
 import dev.tallygate.servlet.TallygateFilter;
 import dev.tallygate.store.Stores;
 import java.io.OutputStream;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
@@ -80,6 +85,27 @@ class OneRedisTest {
         assertThat(upstream.count()).isEqualTo(10);
         assertThat(served).hasValue(10);
         atService.withBearer("sample-free-key").post("/things").hasRemaining("write", 19);
+    }
+
+    @Test
+    void aLimiterFollowsTheOverridesThatAnOperatorSetsAtTheGateway() {
+        Caller caller = Caller.of("org", "org-z");
+        try (Limiter limiter = Limiter.parse(POLICY.replace("${REDIS}", redis.url()))) {
+            Overrides overrides = gateway.gateway().overrides();
+
+            String id = overrides
+                    .set(caller.attributes(), Map.of("write", "7/hour"), null)
+                    .join()
+                    .id();
+            Await.until(
+                    "the override applies",
+                    () -> limiter.preview(caller, "create").fits().orElseThrow() == 7);
+            assertThat(limiter.decide(caller, "create").remaining("write")).hasValue(6);
+
+            overrides.remove(id).join();
+            Await.until(
+                    "it is gone", () -> limiter.preview(caller, "create").fits().orElseThrow() == 19);
+        }
     }
 
     @Test

@@ -120,7 +120,7 @@ class ShadowAndInspectionTest extends AgainstMockUpstream {
         Map<String, String> person = Map.of("person", "person-1");
 
         assertThat(inspect(person).lacking()).containsExactly(new Lacking("trial", "org"));
-        assertThatThrownBy(() -> reset(person, "trial")).hasRootCauseMessage("trial needs the caller's org");
+        assertThatThrownBy(() -> reset(person, "trial")).hasMessage("trial needs the caller's org");
         assertThatThrownBy(() -> reset(person, "writes")).hasMessageContaining("no budget named");
     }
 

@@ -102,6 +102,7 @@ function warnings({ store, reload, enforced, draining }) {
     !store.available && "The store is unavailable.",
     reload.error && `The last reload failed, so the earlier policy is in force.\n${reload.error}`,
     reload.needs_restart.length > 0 && `These changes need a restart: ${reload.needs_restart.join(", ")}.`,
+    ...Object.entries(reload.skipped_overrides).map(([id, why]) => `The override ${id} is not in force: ${why}`),
     !enforced && "The policy is in shadow mode: nothing is refused.",
     draining && "This gateway is shutting down.",
   ].filter((text) => typeof text === "string");

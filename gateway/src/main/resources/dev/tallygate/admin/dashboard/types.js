@@ -7,7 +7,15 @@
  * @property {boolean} draining
  * @property {boolean} enforced
  * @property {{kind: string, shared: boolean, available: boolean}} store
- * @property {{loaded_at: string, error: string | null, needs_restart: string[]}} reload
+ * @property {Reload} reload
+ */
+
+/**
+ * @typedef {object} Reload
+ * @property {string} loaded_at
+ * @property {string | null} error
+ * @property {string[]} needs_restart
+ * @property {Record<string, string>} skipped_overrides
  */
 
 /** @typedef {{plans: Record<string, string>, otherwise: string | null}} Sizes */

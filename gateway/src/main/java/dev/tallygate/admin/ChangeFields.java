@@ -2,7 +2,6 @@ package dev.tallygate.admin;
 
 import static dev.tallygate.admin.AdminException.badRequest;
 
-import dev.tallygate.text.Text;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
@@ -15,16 +14,16 @@ import tools.jackson.core.StreamReadFeature;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-/** A request's JSON object. Whatever is wrong with it is a 400 that names the field. */
-final class Body {
-    private static final JsonMapper JSON = JsonMapper.builder()
+/** The JSON object of a request that changes something. Whatever is wrong with it is a 400 that names the field. */
+final class ChangeFields {
+    private static final JsonMapper JSON = JsonMapper.builder(JsonFields.JSON.copy())
             .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
             .build();
 
     private final JsonNode object;
 
     /** @param fields all that it may have */
-    Body(byte[] json, List<String> fields) {
+    ChangeFields(byte[] json, List<String> fields) {
         try {
             object = JSON.readTree(json);
         } catch (JacksonException e) {
@@ -35,7 +34,7 @@ final class Body {
         }
         for (String name : object.propertyNames()) {
             if (!fields.contains(name)) {
-                throw badRequest(Text.quote(name) + " is not a field: expected " + String.join(", ", fields) + ".");
+                throw JsonFields.unknown(name, String.join(", ", fields));
             }
         }
     }

@@ -1,0 +1,2 @@
+/** Internal: follows the overrides that a store holds. */
+package dev.tallygate.overrides;

@@ -1,0 +1,24 @@
+package dev.tallygate.observe;
+
+import dev.tallygate.caller.Caller;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Estimates, on the high side, the bytes of heap that callers' text keeps in use. */
+public final class Footprint {
+    private static final int STRING_BYTES = 48;
+
+    private Footprint() {}
+
+    public static long of(@Nullable String text) {
+        return text == null ? 0 : STRING_BYTES + (long) Character.BYTES * text.length();
+    }
+
+    public static long of(Caller caller) {
+        long bytes = of(caller.attribute(Caller.IP));
+        for (Map.Entry<String, String> attribute : caller.attributesWithoutIp().entrySet()) {
+            bytes += of(attribute.getKey()) + of(attribute.getValue());
+        }
+        return bytes;
+    }
+}
