@@ -7,7 +7,6 @@ import jakarta.servlet.AsyncContext;
 import jakarta.servlet.ServletInputStream;
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletResponse;
-import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletRequestWrapper;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -19,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The request as the application sees it: with its body given back, and without the headers that a client may not send. */
 final class AdmittedRequest extends HttpServletRequestWrapper {
+    private final ServletHead head;
     private final ShownHeaders shown;
     private final @Nullable HeldBody body;
     private final Passage passage;
@@ -27,8 +27,9 @@ final class AdmittedRequest extends HttpServletRequestWrapper {
     private @Nullable BufferedReader reader;
     private volatile int asyncCycles;
 
-    AdmittedRequest(HttpServletRequest request, ShownHeaders shown, @Nullable HeldBody body, Passage passage) {
-        super(request);
+    AdmittedRequest(ServletHead head, ShownHeaders shown, @Nullable HeldBody body, Passage passage) {
+        super(head.request());
+        this.head = head;
         this.shown = shown;
         this.body = body;
         this.passage = passage;
@@ -47,11 +48,11 @@ final class AdmittedRequest extends HttpServletRequestWrapper {
 
     @Override
     public BufferedReader getReader() throws IOException {
-        if (body == null) {
+        if (body == null && !head.tookStream()) {
             return super.getReader();
         }
         if (reader == null) {
-            // Only JSON is ever held, and that is UTF-8.
+            // A body that was held is JSON, and that is UTF-8.
             String encoding = requireNonNullElse(getCharacterEncoding(), UTF_8.name());
             reader = new BufferedReader(new InputStreamReader(getInputStream(), encoding));
         }

@@ -169,7 +169,7 @@ final class FilteredRequest implements Carrier {
 
     @Override
     public void forward() {
-        passage = new Passage(request, head.request(), response, body != null && body.isHeld() ? body : null);
+        passage = new Passage(request, head, response, body != null && body.isHeld() ? body : null);
     }
 
     @Override

@@ -12,7 +12,6 @@ import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletResponse;
-import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -34,13 +33,13 @@ final class Passage implements AsyncListener {
     private boolean dispatching;
     private @Nullable Runnable afterDispatch;
 
-    Passage(MeteredRequest metered, HttpServletRequest request, HttpServletResponse response, @Nullable HeldBody body) {
+    Passage(MeteredRequest metered, ServletHead head, HttpServletResponse response, @Nullable HeldBody body) {
         this.metered = metered;
         Settlement settlement = metered.settlement();
         this.answer = new Answer(metered, settlement, response);
         this.response = new AdmittedResponse(response, answer);
-        this.request = new AdmittedRequest(
-                request, new ShownHeaders(metered, settlement, answer.needsPlainBytes()), body, this);
+        this.request =
+                new AdmittedRequest(head, new ShownHeaders(metered, settlement, answer.needsPlainBytes()), body, this);
     }
 
     AdmittedResponse response() {

@@ -16,24 +16,32 @@ import java.util.Collections;
 import java.util.Enumeration;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A servlet request, as the core sees it. */
 final class ServletHead implements RequestHead {
     private static final ClientAddress UNKNOWN_ADDRESS = new ClientAddress("unknown", false);
+    private static final Set<String> METHODS_WITH_BODY = Set.of("POST", "PUT", "PATCH");
 
     private final HttpServletRequest request;
+    // The container's own. Earlier filters may rewrite the path and the address on any client's word.
+    private final HttpServletRequest own;
     private final @Nullable Peer peer;
+    private final @Nullable String methodField;
     private final String method;
     private final String path;
     private final String query;
+    private boolean tookStream;
 
-    ServletHead(HttpServletRequest request, @Nullable Peer peer) {
+    /** @param methodField the parameter by which a later filter lets a POST have another method, if one does */
+    ServletHead(HttpServletRequest request, RemoteAddresses addresses, @Nullable String methodField) {
         this.request = request;
-        this.peer = peer;
+        own = unwrapped(request);
+        peer = addresses.peerAt(own.getRemoteAddr());
         method = request.getMethod();
-        // An earlier filter may have wrapped or forwarded it, and the policy speaks of what clients send.
-        HttpServletRequest own = unwrapped(request);
+        this.methodField = method.equals("POST") ? methodField : null;
+        // An earlier filter may have forwarded it, and the policy speaks of what clients send.
         if (own.getDispatcherType() == DispatcherType.FORWARD
                 && own.getAttribute(RequestDispatcher.FORWARD_REQUEST_URI) instanceof String sent) {
             path = sent;
@@ -56,7 +64,7 @@ final class ServletHead implements RequestHead {
     }
 
     ClientAddress clientAddress() {
-        return peer == null ? UNKNOWN_ADDRESS : peer.client(joined("X-Forwarded-For"));
+        return peer == null ? UNKNOWN_ADDRESS : peer.client(joined(own.getHeaders("X-Forwarded-For")));
     }
 
     boolean isFromTrustedProxy() {
@@ -80,7 +88,13 @@ final class ServletHead implements RequestHead {
 
     @Override
     public @Nullable String header(Header name) {
-        return joined(name.spelling());
+        String sent = joined(request.getHeaders(name.spelling()));
+        String asked =
+                name == Header.X_HTTP_METHOD_OVERRIDE && methodField != null ? request.getParameter(methodField) : null;
+        if (asked == null) {
+            return sent;
+        }
+        return sent == null ? asked : sent + ", " + asked;
     }
 
     @Override
@@ -97,7 +111,11 @@ final class ServletHead implements RequestHead {
         if (request.getProtocol().startsWith("HTTP/1")) {
             return request.getHeader("Transfer-Encoding") != null;
         }
-        // Later versions need no header to announce one.
+        // Later versions need no header to announce one. A container parses no form once its stream is taken.
+        if (METHODS_WITH_BODY.contains(own.getMethod()) && request.getContentType() != null) {
+            return true;
+        }
+        tookStream = true;
         try {
             return !request.getInputStream().isFinished();
         } catch (IOException e) {
@@ -105,14 +123,18 @@ final class ServletHead implements RequestHead {
         }
     }
 
+    /** Whether the container will no longer give a reader. */
+    boolean tookStream() {
+        return tookStream;
+    }
+
     @Override
     public String publicOrigin() {
         String host = requireNonNullElse(request.getHeader("Host"), request.getServerName());
-        return Origins.of(request.getScheme(), host, isFromTrustedProxy(), request::getHeader);
+        return Origins.of(request.getScheme(), host, isFromTrustedProxy(), own::getHeader);
     }
 
-    private @Nullable String joined(String name) {
-        Enumeration<String> lines = request.getHeaders(name);
+    private static @Nullable String joined(Enumeration<String> lines) {
         if (!lines.hasMoreElements()) {
             return null;
         }

@@ -2,6 +2,7 @@ package dev.tallygate.servlet;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tallygate.load.ClasspathPolicy;
 import dev.tallygate.load.PolicyException;
 import dev.tallygate.load.PolicyLoader;
 import dev.tallygate.meter.Meter;
@@ -27,7 +28,10 @@ import org.jspecify.annotations.Nullable;
  * whatever authenticates. A request is charged once, however often it is dispatched.
  */
 public final class TallygateFilter implements Filter {
-    private static final String POLICY_PARAMETER = "policy";
+    /** The init parameter that names the form field by which a later filter gives a POST another method. */
+    public static final String METHOD_FIELD = "method_field";
+
+    private static final String POLICY = "policy";
     private static final CallerResolver PRINCIPAL = CallerResolver.principal();
     private static final CallerResolver LEFT_TO_THE_POLICY = request -> null;
 
@@ -45,26 +49,26 @@ public final class TallygateFilter implements Filter {
     private final @Nullable Path policy;
     private final boolean ownsMeter;
     private volatile @Nullable Setup setup;
+    private volatile @Nullable String methodField;
 
-    /** For web.xml: runs a meter of its own, on the file that the init parameter {@code policy} names. */
+    /** For web.xml: runs a meter of its own, on the file or the {@code classpath:NAME} in the init parameter {@code policy}. */
     public TallygateFilter() {
-        callers = null;
-        policy = null;
-        ownsMeter = true;
+        this(null, null, null);
+    }
+
+    /** Runs a meter of its own, on what the init parameter {@code policy} names. */
+    public TallygateFilter(CallerResolver callers) {
+        this(null, null, requireNonNull(callers));
     }
 
     /** Runs a meter of its own on this file, and finds callers by its sources of identity, or else by the principal. */
     public TallygateFilter(Path policy) {
-        callers = null;
-        this.policy = requireNonNull(policy);
-        ownsMeter = true;
+        this(requireNonNull(policy), null, null);
     }
 
     /** Runs a meter of its own on this file. */
     public TallygateFilter(Path policy, CallerResolver callers) {
-        this.callers = requireNonNull(callers);
-        this.policy = requireNonNull(policy);
-        ownsMeter = true;
+        this(requireNonNull(policy), null, requireNonNull(callers));
     }
 
     /**
@@ -73,29 +77,29 @@ public final class TallygateFilter implements Filter {
      * @param meter its owner starts and closes it
      */
     public TallygateFilter(Meter meter) {
-        callers = null;
-        policy = null;
-        ownsMeter = false;
-        setup = new Setup(meter);
+        this(null, requireNonNull(meter), null);
     }
 
     /** @param meter its owner starts and closes it */
     public TallygateFilter(Meter meter, CallerResolver callers) {
-        this.callers = requireNonNull(callers);
-        policy = null;
-        ownsMeter = false;
-        setup = new Setup(meter);
+        this(null, requireNonNull(meter), requireNonNull(callers));
+    }
+
+    private TallygateFilter(@Nullable Path policy, @Nullable Meter meter, @Nullable CallerResolver callers) {
+        this.policy = policy;
+        this.callers = callers;
+        ownsMeter = meter == null;
+        setup = meter == null ? null : new Setup(meter);
     }
 
     @Override
     public void init(FilterConfig config) throws ServletException {
+        methodField = parameter(config, METHOD_FIELD);
         if (!ownsMeter) {
             return;
         }
-        Path file = policy != null ? policy : namedIn(config);
         try {
-            Meter meter =
-                    Meter.builder(PolicyLoader.load(file, System.getenv())).open();
+            Meter meter = Meter.builder(load(config)).open();
             meter.start(next -> {});
             setup = new Setup(meter);
         } catch (PolicyException | StoreException | UncheckedIOException e) {
@@ -103,12 +107,22 @@ public final class TallygateFilter implements Filter {
         }
     }
 
-    private static Path namedIn(FilterConfig config) throws ServletException {
-        String file = config.getInitParameter(POLICY_PARAMETER);
-        if (file == null || file.isBlank()) {
-            throw new ServletException("TallygateFilter needs the init parameter policy: the path of a policy file.");
+    private Policy load(FilterConfig config) throws ServletException {
+        if (policy != null) {
+            return PolicyLoader.load(policy, System.getenv());
         }
-        return Path.of(file.strip());
+        String location = parameter(config, POLICY);
+        if (location == null) {
+            throw new ServletException("TallygateFilter needs the init parameter policy: a file, or classpath:NAME.");
+        }
+        return ClasspathPolicy.isNamedBy(location)
+                ? ClasspathPolicy.load(location, config.getServletContext().getClassLoader(), System::getenv)
+                : PolicyLoader.load(Path.of(location), System.getenv());
+    }
+
+    private static @Nullable String parameter(FilterConfig config, String name) {
+        String value = config.getInitParameter(name);
+        return value == null || value.isBlank() ? null : value.strip();
     }
 
     @Override
@@ -126,7 +140,7 @@ public final class TallygateFilter implements Filter {
             FilteredRequest filtered = new FilteredRequest(
                     metering,
                     callersUnder(metering.policy()),
-                    new ServletHead(http, ready.addresses().peerAt(http.getRemoteAddr())),
+                    new ServletHead(http, ready.addresses(), methodField),
                     (HttpServletResponse) response);
             request.setAttribute(ready.attribute(), filtered);
             filtered.serve(chain);

@@ -180,6 +180,15 @@ class TallygateFilterTest {
     }
 
     @Test
+    void loadsAPolicyFromTheClassPath() throws Exception {
+        FilterDef filter = Service.definition(new TallygateFilter(request -> Caller.of("person", "person-1")));
+        filter.addInitParameter("policy", "classpath:/limits.yaml");
+        service = new Service(folder, "", filter, OK);
+
+        assertThat(limit(send(service.anonymous("/search")))).contains("r=1");
+    }
+
+    @Test
     void hidesHeadersThatOnlyAProxyMaySend() throws Exception {
         start(
                 POLICY + "trusted_proxies: [192.0.2.1]\nidentity: { anonymous: guest, headers: { person: X-Person } }",

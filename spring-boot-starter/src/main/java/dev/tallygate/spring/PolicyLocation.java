@@ -1,15 +1,14 @@
 package dev.tallygate.spring;
 
+import dev.tallygate.load.ClasspathPolicy;
 import dev.tallygate.load.PolicyLoader;
 import dev.tallygate.policy.Policy;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.source.InvalidConfigurationPropertyValueException;
 import org.springframework.context.ApplicationContext;
 import org.springframework.util.ResourceUtils;
-import org.springframework.util.StringUtils;
 
 /** Loads the policy from where {@code tallygate.policy} says, with Spring's properties as its variables. */
 final class PolicyLocation {
@@ -22,13 +21,9 @@ final class PolicyLocation {
         String location = property.strip();
         Function<String, @Nullable String> variables = context.getEnvironment()::getProperty;
         try {
-            if (!location.startsWith(ResourceUtils.CLASSPATH_URL_PREFIX)) {
-                return PolicyLoader.load(ResourceUtils.getFile(location).toPath(), variables);
-            }
-            // Nothing can be written beside a jar's entry, so the policy acts as if it were in the working directory.
-            String name = StringUtils.getFilename(location.substring(ResourceUtils.CLASSPATH_URL_PREFIX.length()));
-            return PolicyLoader.read(
-                    context.getResource(location).getInputStream(), Path.of(String.valueOf(name)), variables);
+            return ClasspathPolicy.isNamedBy(location)
+                    ? ClasspathPolicy.load(location, context.getClassLoader(), variables)
+                    : PolicyLoader.load(ResourceUtils.getFile(location).toPath(), variables);
         } catch (IOException e) {
             throw new InvalidConfigurationPropertyValueException("tallygate.policy", location, e.getMessage());
         }

@@ -25,6 +25,7 @@ import org.springframework.core.env.Environment;
 import org.springframework.security.core.Authentication;
 import org.springframework.security.core.context.SecurityContextHolder;
 import org.springframework.security.core.context.SecurityContextHolderStrategy;
+import org.springframework.web.filter.HiddenHttpMethodFilter;
 
 /** Meters a servlet application's requests by the policy that {@code tallygate.policy} names. */
 @AutoConfiguration(
@@ -49,6 +50,7 @@ public final class TallygateAutoConfiguration {
     FilterRegistrationBean<TallygateFilter> tallygateFilter(
             Meter meter,
             ObjectProvider<CallerResolver> resolver,
+            ObjectProvider<HiddenHttpMethodFilter> methodFilters,
             TallygateProperties properties,
             Environment environment) {
         CallerResolver callers = resolver.getIfAvailable();
@@ -59,6 +61,10 @@ public final class TallygateAutoConfiguration {
         registration.setOrder(requireNonNullElseGet(
                 properties.filterOrder(),
                 () -> environment.getProperty("spring.security.filter.order", int.class, DEFAULT_SECURITY_ORDER) + 1));
+        // One that the application declares itself comes last, and so has yet to change the method.
+        if (methodFilters.stream().findAny().isPresent()) {
+            registration.addInitParameter(TallygateFilter.METHOD_FIELD, HiddenHttpMethodFilter.DEFAULT_METHOD_PARAM);
+        }
         return registration;
     }
 

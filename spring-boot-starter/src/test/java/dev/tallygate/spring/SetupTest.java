@@ -72,8 +72,8 @@ class SetupTest {
     void aMissingPolicyIsNamed() {
         assertThat(whyItStops(bare.withPropertyValues("tallygate.policy=file:absent.yaml")))
                 .contains("absent.yaml: no such file");
-        bare.withPropertyValues("tallygate.policy=classpath:absent.yaml")
-                .run(context -> assertThat(context).getFailure().hasMessageContaining("[absent.yaml]"));
+        assertThat(whyItStops(bare.withPropertyValues("tallygate.policy=classpath:absent.yaml")))
+                .contains("absent.yaml: is not on the class path");
     }
 
     @Test

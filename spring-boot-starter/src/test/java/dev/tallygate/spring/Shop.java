@@ -26,7 +26,9 @@ import org.springframework.security.oauth2.jwt.JwtEncoderParameters;
 import org.springframework.security.oauth2.jwt.NimbusJwtDecoder;
 import org.springframework.security.oauth2.jwt.NimbusJwtEncoder;
 import org.springframework.security.web.SecurityFilterChain;
+import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 
 /** An application that lists items over REST and MCP, behind Spring Security. It names nothing of Tallygate. */
@@ -54,6 +56,11 @@ class Shop {
     String items() {
         served.incrementAndGet();
         return "tea";
+    }
+
+    @DeleteMapping("/items")
+    String purge(@RequestParam("item") String item) {
+        return "purged " + item;
     }
 
     @Bean

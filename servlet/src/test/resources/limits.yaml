@@ -1,0 +1,3 @@
+store: memory
+budgets: { searches: { per: person, limit: 2/hour } }
+operations: { search: { route: GET /search, spends: [searches] } }
