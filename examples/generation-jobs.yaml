@@ -33,7 +33,7 @@ capacities:
       id: /id
       state: /status
       final: [completed, failed, canceled]
-      seen_in: [job_status]
+      seen_in: [job_status, cancel_job]
       lease: 30m
 
 overrides:
@@ -49,4 +49,5 @@ spends:
 operations:
   create_run: { route: POST /v1/generation/runs, tool: runs_create, holds: generations }
   job_status: { route: "GET /v1/jobs/{id}", tool: jobs_status }
+  cancel_job: { route: "POST /v1/jobs/{id}/cancel", tool: jobs_cancel }
   preview:    { route: POST /v1/generation/admission-preview, tool: admission_preview, spends: [read] }

@@ -2,7 +2,7 @@
 listen: 127.0.0.1:${PORT:-8080}
 upstream: ${UPSTREAM:-http://127.0.0.1:3000}
 
-identity: { keys: "${KEYS:-keys.csv}", anonymous: anonymous, default_plan: user }
+identity: { keys: "${KEYS:-github-keys.csv}", anonymous: anonymous, default_plan: user }
 
 budgets:
   core:        { per: person, limit: { anonymous: 60/hour, user: 5000/hour, enterprise: 15000/hour } }

@@ -2,7 +2,7 @@
 listen: 127.0.0.1:${PORT:-8080}
 upstream: ${UPSTREAM:-http://127.0.0.1:3000}
 
-identity: { keys: "${KEYS:-keys.csv}", default_plan: unlisted }
+identity: { keys: "${KEYS:-slack-keys.csv}", default_plan: unlisted }
 
 budgets:
   tier_2:  { per: [org, app, operation], limit: 20/minute }

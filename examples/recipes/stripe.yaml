@@ -2,7 +2,7 @@
 listen: 127.0.0.1:${PORT:-8080}
 upstream: ${UPSTREAM:-http://127.0.0.1:3000}
 
-identity: { keys: "${KEYS:-keys.csv}", default_plan: sandbox }
+identity: { keys: "${KEYS:-stripe-keys.csv}", default_plan: sandbox }
 
 budgets:
   global:         { per: [org, plan], limit: { live: 100/second, sandbox: 25/second } }

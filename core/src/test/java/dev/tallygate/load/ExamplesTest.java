@@ -56,5 +56,6 @@ class ExamplesTest {
         assertThat(generations.running().of(caller)).isEqualTo(running);
         assertThat(generations.queued().of(caller)).isEqualTo(queued);
         assertThat(policy.tools().find("jobs_status").shows()).containsExactly(generations);
+        assertThat(policy.tools().find("jobs_cancel").shows()).containsExactly(generations);
     }
 }
