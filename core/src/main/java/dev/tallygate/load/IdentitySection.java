@@ -39,24 +39,27 @@ final class IdentitySection {
         settings = new IdentitySettings(
                 IdentitySources.issuers(identity.get("jwt"), policyFile),
                 identity.get("keys")
-                        .parse(text -> IdentitySources.beside(policyFile, text))
+                        .parse(text -> Beside.policy(policyFile, text))
                         .orElse(null),
                 IdentitySources.introspection(identity.get("introspection")).orElse(null),
                 IdentitySources.lookup(identity.get("lookup")).orElse(null),
                 IdentitySources.headers(identity.get("headers"), trustedProxies),
                 anonymousPlan.map(PlanName::name).orElse(null),
                 identity.get("resource_metadata").parse(Urls::document).orElse(null),
-                List.of());
+                List.of(),
+                Set.of());
         attributes = settings.attributes();
         boolean callersComeFromCode = !isForGateway && !settings.identifiesCallers();
         suppliesAnything = settings.keys() != null || callersComeFromCode || section.isFaulty();
     }
 
     /** Whole once the rest of the policy has been read. */
-    IdentitySettings settings() {
-        return settings.wanting(wantedColumns.stream()
-                .sorted(Comparator.comparingInt(IdentitySettings.WantedColumn::line))
-                .toList());
+    IdentitySettings settings(Set<String> plans) {
+        return settings.wanting(
+                wantedColumns.stream()
+                        .sorted(Comparator.comparingInt(IdentitySettings.WantedColumn::line))
+                        .toList(),
+                plans);
     }
 
     Optional<PlanName> defaultPlan() {

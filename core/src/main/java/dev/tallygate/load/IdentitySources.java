@@ -19,7 +19,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
-import java.util.regex.Pattern;
 
 /** Reads the parts of {@code identity} that each say where attributes come from. */
 final class IdentitySources {
@@ -27,7 +26,7 @@ final class IdentitySources {
     private static final Duration DEFAULT_TTL = Duration.ofMinutes(1);
     private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(5);
     private static final Map<String, String> DEFAULT_CLAIMS = Map.of(Caller.PERSON, "sub");
-    private static final Pattern BAD_ESCAPE = Pattern.compile("~(?![01])");
+
     private static final Set<String> SECRET_HEADERS =
             Set.of("authorization", "proxy-authorization", "cookie", "x-api-key");
     private static final Set<String> MESSAGE_HEADERS =
@@ -91,10 +90,6 @@ final class IdentitySources {
         return headers;
     }
 
-    static Path beside(Path policyFile, String path) {
-        return policyFile.toAbsolutePath().resolveSibling(path).normalize();
-    }
-
     private static Optional<Jwt> issuer(Fields jwt, Path policyFile) {
         Optional<String> issuer = jwt.require("issuer").text();
         List<String> audiences = audiences(jwt.require("audience"));
@@ -122,7 +117,7 @@ final class IdentitySources {
         }
         return text.contains("://")
                 ? Urls.document(text)
-                : beside(policyFile, text).toUri();
+                : Beside.policy(policyFile, text).toUri();
     }
 
     private static List<String> audiences(Value list) {
@@ -165,10 +160,7 @@ final class IdentitySources {
     }
 
     private static String claim(String text) {
-        if (text.startsWith("/") && BAD_ESCAPE.matcher(text).find()) {
-            throw new IllegalArgumentException("in a JSON pointer, write ~0 for a ~ and ~1 for a / within a name");
-        }
-        return text;
+        return text.startsWith("/") ? Pointers.pointer(text) : text;
     }
 
     private static String header(String text) {

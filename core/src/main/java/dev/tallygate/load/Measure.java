@@ -2,6 +2,7 @@ package dev.tallygate.load;
 
 import dev.tallygate.policy.Capacity;
 import dev.tallygate.policy.Limit;
+import dev.tallygate.policy.Sizes;
 import java.util.List;
 import java.util.function.Function;
 
@@ -19,11 +20,11 @@ record Measure<T>(T unlimited, Function<Value, T> reader) {
     }
 
     private static long count(String text) {
-        if (text.equalsIgnoreCase(Rates.UNLIMITED)) {
+        if (text.equalsIgnoreCase(Sizes.UNLIMITED)) {
             return Capacity.UNLIMITED;
         }
-        if (Names.nearest(text, List.of(Rates.UNLIMITED)).isPresent()) {
-            throw new IllegalArgumentException(Names.unknown("size", text, List.of(Rates.UNLIMITED)));
+        if (Names.nearest(text, List.of(Sizes.UNLIMITED)).isPresent()) {
+            throw new IllegalArgumentException(Names.unknown("size", text, List.of(Sizes.UNLIMITED)));
         }
         return Quantities.whole(text, 0, Capacity.UNLIMITED);
     }

@@ -1,16 +1,23 @@
 package dev.tallygate.load;
 
 import dev.tallygate.caller.Caller;
+import dev.tallygate.load.IdentitySection.PlanName;
 import dev.tallygate.policy.Derivation;
+import dev.tallygate.policy.Sizes;
 import dev.tallygate.policy.Sizing.Plans;
 import dev.tallygate.text.Text;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Reads sizes that may depend on the caller's plan, and checks that the policy agrees with itself about plans. */
 final class PlanMaps {
@@ -43,16 +50,17 @@ final class PlanMaps {
         Resolver<T> resolver = new Resolver<>(written, inherited, measure);
         Map<String, T> sizes = new LinkedHashMap<>();
         written.forEach((plan, size) -> sizes.put(plan, resolver.plan(plan, size)));
-        String defaultPlan =
-                identity.defaultPlan().map(IdentitySection.PlanName::name).orElse(null);
+        String defaultPlan = identity.defaultPlan().map(PlanName::name).orElse(null);
         return new Plans<>(sizes, sizes.get(defaultPlan), new Derivation.Written(defaultPlan));
     }
 
-    /** To be called once every size has been read. */
-    void check(List<IdentitySection.PlanName> overridden) {
+    /** To be called once every size has been read. Gives the plans that the policy names, if any size is by plan. */
+    Set<String> check(List<PlanName> overridden) {
         if (maps.isEmpty()) {
-            return;
+            checkWithoutMaps(overridden.stream().map(PlanName::name).distinct().toList());
+            return Set.of();
         }
+        checkSpellingsAgree();
         identity.defaultPlan().ifPresent(this::requireEverywhere);
         identity.anonymousPlan().ifPresent(this::requireEverywhere);
         if (identity.defaultPlan().isEmpty()
@@ -62,16 +70,58 @@ final class PlanMaps {
                     .reject("is by plan, but callers have no plan: take one from identity.jwt.claims or"
                             + " identity.keys, or set identity.default_plan");
         }
-        // An override may be all that sizes a plan, so only a near miss is a mistake.
-        for (IdentitySection.PlanName plan : overridden) {
-            if (!allPlans.contains(plan.name())
-                    && Names.nearest(plan.name(), allPlans).isPresent()) {
-                plan.value().reject(Names.unknown("plan", plan.name(), allPlans));
+        overridden.forEach(plan -> rejectNearMiss(plan, allPlans));
+        return Stream.concat(allPlans.stream(), overridden.stream().map(PlanName::name))
+                .collect(Collectors.toUnmodifiableSet());
+    }
+
+    /** Overrides are then all that tell plans apart. */
+    private void checkWithoutMaps(List<String> overridden) {
+        identity.anonymousPlan().ifPresent(plan -> rejectNearMiss(plan, overridden));
+        identity.defaultPlan()
+                .ifPresent(
+                        plan -> Names.nearest(plan.name(), overridden)
+                                .ifPresent(
+                                        meant -> plan.value()
+                                                .reject(
+                                                        "does not give callers the override for plan "
+                                                                + Text.quote(meant)
+                                                                + ", which tests their own plan: write that limit in a map by plan, or remove default_plan")));
+    }
+
+    /** A map may leave plans out, so a misspelt one shows only beside the fullest map, which has the plan that it lacks. */
+    private void checkSpellingsAgree() {
+        PlanMap fullest =
+                Collections.max(maps, Comparator.comparingInt(map -> map.plans().size()));
+        for (PlanMap map : maps) {
+            List<String> leftOut = onlyIn(fullest, map);
+            for (String plan : onlyIn(map, fullest)) {
+                Names.nearest(plan, leftOut)
+                        .ifPresent(other -> map.value()
+                                .reject("has plan " + Text.quote(plan)
+                                        + " where line " + fullest.value().line() + " has " + Text.quote(other)
+                                        + ": spell them alike, or name both there if they are two plans"));
             }
         }
     }
 
-    private void requireEverywhere(IdentitySection.PlanName plan) {
+    /** Without the plans that identity names, which have a check of their own. */
+    private List<String> onlyIn(PlanMap map, PlanMap other) {
+        Set<String> plans = new LinkedHashSet<>(map.plans());
+        plans.removeAll(other.plans());
+        identity.defaultPlan().ifPresent(plan -> plans.remove(plan.name()));
+        identity.anonymousPlan().ifPresent(plan -> plans.remove(plan.name()));
+        return List.copyOf(plans);
+    }
+
+    /** An override may be all that sizes a plan, so only a near miss is a mistake. */
+    private static void rejectNearMiss(PlanName plan, Collection<String> known) {
+        if (!known.contains(plan.name()) && Names.nearest(plan.name(), known).isPresent()) {
+            plan.value().reject(Names.unknown("plan", plan.name(), known));
+        }
+    }
+
+    private void requireEverywhere(PlanName plan) {
         if (!allPlans.contains(plan.name())) {
             plan.value().reject(Names.unknown("plan", plan.name(), allPlans));
             return;
@@ -114,7 +164,7 @@ final class PlanMaps {
         }
 
         private T sizeOrPlan(String text, Value value) {
-            if (text.equalsIgnoreCase(Rates.UNLIMITED)) {
+            if (text.equalsIgnoreCase(Sizes.UNLIMITED)) {
                 return measure.unlimited();
             }
             Value sibling = written.get(text);
@@ -131,7 +181,7 @@ final class PlanMaps {
             }
             Set<String> known = new LinkedHashSet<>(written.keySet());
             known.addAll(inherited.keySet());
-            known.add(Rates.UNLIMITED);
+            known.add(Sizes.UNLIMITED);
             throw new IllegalArgumentException(Names.unknown("plan", text, known));
         }
     }

@@ -24,8 +24,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.snakeyaml.engine.v2.nodes.MappingNode;
 import org.snakeyaml.engine.v2.nodes.Node;
 
 /** Reads a policy, checks it whole and compiles it. The files that a policy names are not opened. */
@@ -100,10 +102,29 @@ public final class PolicyLoader {
         return compile(YamlFile.compose(source.text(), source.file()), source, List.of());
     }
 
+    /** Another kind of file has one mistake, however many keys it has. */
+    private static void checkIsAPolicy(Node root, Path file) {
+        Set<String> keys =
+                Value.root(root, Environment.NONE, new Mistakes(file)).entries().keySet();
+        if (keys.contains("openapi") || keys.contains("swagger")) {
+            throw YamlFile.mistake(
+                    file,
+                    0,
+                    "is an OpenAPI description, not a policy: \"tallygate init --openapi FILE\" drafts a policy from it");
+        }
+        boolean isEmptyMap = root instanceof MappingNode map && map.getValue().isEmpty();
+        if (!isEmptyMap
+                && keys.stream().allMatch(key -> Names.nearest(key, KEYS).isEmpty())) {
+            throw YamlFile.mistake(
+                    file, 0, "is not a policy, which is YAML with keys such as upstream, budgets and spends");
+        }
+    }
+
     /** @param stored overrides that come before the file's own */
     static Policy compile(Node root, PolicySource source, List<Value> stored) {
         Path file = source.file();
         Mistakes mistakes = new Mistakes(file);
+        checkIsAPolicy(root, file);
         Fields policy = Value.root(root, new Environment(source.environment()), mistakes)
                 .fields(KEYS);
 
@@ -143,7 +164,7 @@ public final class PolicyLoader {
         List<Budget> budgets = BudgetsSection.read(policy.get("budgets"), overrides, planMaps, identity, inherited);
         Holds holds = new CapacitiesSection(overrides, planMaps, identity, inherited)
                 .read(policy.get("capacities"), budgetNames, Defined.in(policy.get("operations"), "operation"));
-        planMaps.check(overrides.plans());
+        Set<String> plans = planMaps.check(overrides.plans());
 
         Costs costs = new Costs(budgets, budgetNames);
         Spends spends = SpendsSection.read(policy.get("spends"), costs, holds.ofEveryCall(policy.get("holds")));
@@ -165,7 +186,7 @@ public final class PolicyLoader {
                 refusals,
                 agents,
                 origins,
-                identity.settings(),
+                identity.settings(plans),
                 exempt,
                 trustedProxies,
                 publicRoutes,

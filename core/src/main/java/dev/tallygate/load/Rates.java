@@ -1,5 +1,7 @@
 package dev.tallygate.load;
 
+import static dev.tallygate.policy.Sizes.UNLIMITED;
+
 import dev.tallygate.policy.Limit;
 import dev.tallygate.policy.Rate;
 import dev.tallygate.policy.Window;
@@ -14,7 +16,6 @@ import java.util.regex.Pattern;
 
 /** The limits that stand on their own: a rate, a list of rates, or {@code unlimited}. */
 final class Rates {
-    static final String UNLIMITED = "unlimited";
 
     private static final Pattern RATE =
             Pattern.compile("(\\d[\\d,._ ]*?)\\s*(?:/|\\sper\\s)\\s*(.+)", Pattern.CASE_INSENSITIVE);

@@ -3,9 +3,7 @@ package dev.tallygate.load;
 import dev.tallygate.policy.Capacity;
 import dev.tallygate.policy.Cost;
 import dev.tallygate.policy.Spends;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +27,9 @@ final class SpendsSection {
                 everyCall,
                 reads,
                 writes,
-                otherTools.isPresent() ? otherTools(otherTools, costs, everyCall) : together(reads, writes),
+                otherTools.isPresent()
+                        ? otherTools(otherTools, costs, everyCall)
+                        : Cost.dearest(Stream.concat(reads.stream(), writes.stream())),
                 everyCallHolds);
     }
 
@@ -45,13 +45,5 @@ final class SpendsSection {
     private static boolean meansRefuse(String word, Costs costs) {
         return word.equals(REFUSE)
                 || (!costs.defines(word) && Names.nearest(word, List.of(REFUSE)).isPresent());
-    }
-
-    /** Each budget once, at the larger of its costs. */
-    private static List<Cost> together(List<Cost> reads, List<Cost> writes) {
-        Map<String, Cost> costs = new LinkedHashMap<>();
-        Stream.concat(reads.stream(), writes.stream())
-                .forEach(cost -> costs.merge(cost.budget().name(), cost, (a, b) -> a.amount() >= b.amount() ? a : b));
-        return List.copyOf(costs.values());
     }
 }

@@ -24,6 +24,6 @@ final class TlsSection {
         if (text.contains("-----BEGIN")) {
             throw new IllegalArgumentException("expected the path of a PEM file, but found its contents");
         }
-        return policyFile.toAbsolutePath().resolveSibling(text).normalize();
+        return Beside.policy(policyFile, text);
     }
 }

@@ -31,6 +31,7 @@ final class YamlFile {
     private static final int MAX_MIB = 16;
     private static final int MAX_BYTES = MAX_MIB << 20;
 
+    private static final Pattern OTHER_SUFFIX = Pattern.compile("(?i)\\.(?!ya?ml$)\\w+$");
     private static final LoadSettings SETTINGS = LoadSettings.builder()
             .setSchema(new CoreSchema())
             .setCodePointLimit(MAX_BYTES)
@@ -77,7 +78,7 @@ final class YamlFile {
         try (InputStream in = opener.open()) {
             byte[] bytes = in.readNBytes(MAX_BYTES + 1);
             if (bytes.length > MAX_BYTES) {
-                throw mistake(file, 0, "a policy may be at most " + MAX_MIB + " MiB");
+                throw mistake(file, 0, "is too large to be a policy, which may be at most " + MAX_MIB + " MiB");
             }
             StringWriter text = new StringWriter();
             new YamlUnicodeReader(new ByteArrayInputStream(bytes)).transferTo(text);
@@ -87,7 +88,7 @@ final class YamlFile {
         } catch (AccessDeniedException e) {
             throw mistake(file, 0, "cannot be read: permission denied");
         } catch (CharacterCodingException e) {
-            throw mistake(file, 0, "is not UTF-8 text: save it as UTF-8");
+            throw mistake(file, 0, "is not UTF-8 text: if it is the policy, save it as UTF-8");
         } catch (IOException e) {
             throw mistake(file, 0, "cannot be read: " + e.getMessage());
         }
@@ -102,16 +103,17 @@ final class YamlFile {
                     .orElseThrow(() -> mistake(file, 0, "the policy is empty"));
         } catch (MarkedYamlEngineException e) {
             int line = line(e.getProblemMark());
+            String cause = explain(
+                    e, yaml.lines().skip(Math.max(0, line - 1)).findFirst().orElse(""));
             throw mistake(
                     file,
                     line,
-                    explain(
-                            e,
-                            yaml.lines().skip(Math.max(0, line - 1)).findFirst().orElse("")));
+                    OTHER_SUFFIX.matcher(file.toString()).find() ? "is this file a policy? " + cause : cause);
         } catch (ReaderException e) {
             int offset = Math.max(0, yaml.indexOf(e.getCodePoint()));
             int line = (int) yaml.substring(0, offset + 1).lines().count();
-            throw mistake(file, line, "YAML does not allow the character U+%04X".formatted(e.getCodePoint()));
+            String advice = e.getCodePoint() == 0 ? "; if the file is UTF-16, save it as UTF-8" : "";
+            throw mistake(file, line, "YAML does not allow the character U+%04X".formatted(e.getCodePoint()) + advice);
         } catch (YamlEngineException e) {
             throw mistake(file, 0, "is not valid YAML: " + e.getMessage());
         } catch (StackOverflowError e) {

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param anonymousPlan the plan of callers with no credential; without it they get 401
  * @param resourceMetadata where a 401 sends MCP clients, if not to the well-known place for the MCP path
  * @param wantedColumns what the policy needs of callers, and only the keys file could supply
+ * @param plans those that the policy names, if any size is by plan
  */
 public record IdentitySettings(
         List<Jwt> issuers,
@@ -28,7 +29,8 @@ public record IdentitySettings(
         Map<String, String> headers,
         @Nullable String anonymousPlan,
         @Nullable URI resourceMetadata,
-        List<WantedColumn> wantedColumns) {
+        List<WantedColumn> wantedColumns,
+        Set<String> plans) {
     private static final Pattern KEY_ID = Pattern.compile("[0-9a-f]{16}");
 
     /** An attribute, and the place in the policy that needs it. */
@@ -98,8 +100,8 @@ public record IdentitySettings(
         return onlyIds && !KEY_ID.matcher(text).matches();
     }
 
-    public IdentitySettings wanting(List<WantedColumn> columns) {
+    public IdentitySettings wanting(List<WantedColumn> columns, Set<String> namedPlans) {
         return new IdentitySettings(
-                issuers, keys, introspection, lookup, headers, anonymousPlan, resourceMetadata, columns);
+                issuers, keys, introspection, lookup, headers, anonymousPlan, resourceMetadata, columns, namedPlans);
     }
 }

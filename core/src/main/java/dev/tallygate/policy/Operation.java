@@ -1,8 +1,6 @@
 package dev.tallygate.policy;
 
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -49,13 +47,10 @@ public record Operation(
         if (choices.size() == 1) {
             return choices.get(0);
         }
-        Map<String, Cost> dearest = new LinkedHashMap<>();
-        choices.stream()
-                .flatMap(choice -> choice.spends.stream())
-                .forEach(cost -> dearest.merge(cost.budget().name(), cost, (a, b) -> a.amount() >= b.amount() ? a : b));
+
         return new Operation(
                 choices.stream().map(Operation::name).collect(Collectors.joining(" or ")),
-                List.copyOf(dearest.values()),
+                Cost.dearest(choices.stream().flatMap(choice -> choice.spends.stream())),
                 choices.stream()
                         .flatMap(choice -> choice.holds.stream())
                         .distinct()

@@ -58,7 +58,7 @@ class MistakesTest {
             identity: {headers: {person: X User}};trusted_proxies: [10.0.0.1] | 1 | is not a header's name
             identity: {lookup: {url: "http://api.test/me", attributes: {}}} | 1 | needs an attribute
             identity: {lookup: {url: /me, attributes: {person: /id}}} | 1 | must be a URL
-            identity: {lookup: {url: "http://api.test/me", attributes: {person: /a~b}}} | 1 | in a JSON pointer
+            identity: {lookup: {url: "http://api.test/me", attributes: {person: /a~b}}} | 1 | write ~ as ~0
             identity: {introspection: {url: "http://issuer.test/i", client_id: c, audience: a}} | 1 | client_secret: is required
             identity: {introspection: {url: "http://issuer.test/i", client_id: c, client_secret: s}} | 1 | audience: is required
             identity: {jwt: {issuer: i, audience: a, jwks: j, claims: {ip: ip}}} | 1 | never from a claim
@@ -101,6 +101,10 @@ class MistakesTest {
             KEYS budgets: {b: {limit: {scale: 1/s, top: scael}}} | 2 | did you mean "scale"?
             KEYS budgets: {b: {limit: {a: b, b: a, c: a}}} | 2 | a -> b -> a
             identity: {default_plan: fre};budgets: {a: {limit: {free: 1/s}}, b: {limit: {free: 1/s}}} | 1 | did you mean "free"?
+            identity: {anonymous: gest};budgets: {b: {limit: 9/s}};overrides: {when: {plan: guest}, limits: {b: 2/s}} | 1 | did you mean "guest"?
+            identity: {keys: k.csv, default_plan: fre};budgets: {b: {limit: 9/s}};overrides: {when: {plan: free}, limits: {b: 2/s}} | 1 | the override for plan "free"
+            identity: {keys: k.csv, default_plan: free};budgets: {b: {limit: 9/s}};overrides: {when: {plan: free}, limits: {b: 2/s}} | 1 | in a map by plan
+            KEYS budgets:;  a: {limit: {free: 1/s, scale: 9/s}};  b: {limit: {free: 1/s, scael: 9/s}} | 4 | "scael" where line 3 has "scale"
             identity: {anonymous: guest};budgets:;  a: {limit: {guest: 1/s}};  b: {limit: {pro: 1/s}};  c: {limit: 2 x b} | 4 | for plan "guest"
             KEYS budgets: {b: {limit: {scale: 1/s}}};overrides: {when: {plan: scael}, limits: {b: 2/s}} | 3 | did you mean "scale"?
             KEYS budgets: {b: {limit: {scale: 1/s}}};overrides: {when: {org: a}, limits: {b: scael}} | 3 | did you mean "scale"?
@@ -141,6 +145,19 @@ class MistakesTest {
                 .asString()
                 .startsWith(line + ": ")
                 .contains(cause);
+    }
+
+    @Test
+    void plansThatLookAlikeAreFineOnceOneMapNamesBoth() {
+        String yaml = """
+                identity: {keys: k.csv}
+                budgets:
+                  a: {limit: {tier1: 1/s}}
+                  b: {limit: {tier2: 1/s}}
+                  c: {limit: {tier1: 1/s, tier2: 2/s}}
+                """;
+
+        assertThat(Loading.policy(yaml).budgets()).hasSize(3);
     }
 
     @Test

@@ -22,6 +22,7 @@ import net.jqwik.api.constraints.IntRange;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class PolicyFileTest {
@@ -91,12 +92,31 @@ class PolicyFileTest {
                 .hasMessageContaining("is empty");
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            api.yaml    | openapi: 3.1.0;info: {title: a};paths: {}   | is an OpenAPI description
+            api.json    | {"swagger": "2.0", "info": {}, "paths": {}} | is an OpenAPI description
+            stack.yaml  | services: {};volumes: {}                    | is not a policy
+            keys.csv    | key,org;hunter2,org-a                       | is not a policy
+            keys.csv    | "key","org";"hunter2","org-a"               | is this file a policy?
+            log.jsonl   | {"time": 1};{"time": 2}                     | is this file a policy?
+            typo.yaml   | upstraem: http://api.test                   | did you mean "upstream"?
+            """)
+    void anotherKindOfFileIsOneMistake(String name, String text, String cause) {
+        assertThat(Loading.mistakes(() -> PolicyLoader.parse(text.replace(';', '\n'), Path.of(name), Map.of())))
+                .singleElement()
+                .asString()
+                .contains(cause)
+                .doesNotContain("hunter2");
+    }
+
     @Test
     void textThatYamlForbidsIsFoundByLine() {
         assertThat(Loading.mistakes("mcp:\r\n\tpath: /mcp"))
                 .containsExactly("2: YAML is indented with spaces: replace the tab");
         assertThat(Loading.mistakes("mcp:\n  path: /m\0cp"))
-                .containsExactly("2: YAML does not allow the character U+0000");
+                .containsExactly(
+                        "2: YAML does not allow the character U+0000; if the file is UTF-16, save it as UTF-8");
         assertThat(Loading.mistakes("a: " + "[\n".repeat(100_000)))
                 .singleElement()
                 .asString()

@@ -5,8 +5,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -15,10 +17,13 @@ final class ApiKeys {
     /** @param values one for each column of attributes; empty where the attribute is missing */
     record Row(int line, List<String> values) {}
 
+    // A key in use takes about a kilobyte, so they get a sixteenth of the heap.
+    private static final long MAX_USED = Runtime.getRuntime().maxMemory() / 16 / 1024;
+
     private final Map<String, Integer> positions;
     private final Map<KeyDigest, Row> rows;
 
-    // Only good keys enter, so the file bounds it.
+    // Only good keys enter. Losing one costs only another digest.
     private final Map<String, CompletableFuture<Identity>> used = new ConcurrentHashMap<>();
 
     ApiKeys(Map<String, Integer> positions, Map<KeyDigest, Row> rows) {
@@ -48,8 +53,25 @@ final class ApiKeys {
             return null;
         }
         CompletableFuture<Identity> known = CompletableFuture.completedFuture(new Identity.Known(holder(digest, row)));
+        if (used.size() >= MAX_USED) {
+            used.clear();
+        }
         used.put(key, known);
         return known;
+    }
+
+    /** The lines of the keys that have a plan, but none of these. */
+    IntStream linesWithPlanOutside(Set<String> plans) {
+        Integer position = positions.get(Caller.PLAN);
+        if (position == null) {
+            return IntStream.empty();
+        }
+        Set<String> known = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        known.addAll(plans);
+        known.add("");
+        return rows.values().stream()
+                .filter(row -> !known.contains(row.values().get(position)))
+                .mapToInt(Row::line);
     }
 
     Stream<Caller> holdersWith(Map<String, String> wanted) {

@@ -28,7 +28,8 @@ final class Discovery {
     }
 
     private static Answer get(URI url) {
-        return Fetch.json(() -> HttpRequest.newBuilder(url), Jwks.TIMEOUT).join();
+        return Fetch.json(() -> HttpRequest.newBuilder(url), Jwks.TIMEOUT, answer -> answer)
+                .join();
     }
 
     private static URI jwksIn(Map<String, Object> metadata, String issuer) throws Fetch.Failure {

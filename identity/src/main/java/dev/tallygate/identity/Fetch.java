@@ -18,6 +18,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLException;
@@ -25,6 +26,14 @@ import javax.net.ssl.SSLException;
 /** Asks another service for JSON. An answer is bounded in size and time, and a redirect is never followed. */
 final class Fetch {
     private static final Executor THREADS = Executors.newCachedThreadPool(Threads.named("tallygate-identity"));
+    // Parsed JSON is many times the size of its text, so answers are read one at a time.
+    private static final Executor READING = Executors.newSingleThreadExecutor(Threads.named("tallygate-identity-read"));
+    private static final Semaphore ROOM_FOR_ANSWERS = new Semaphore(16 << 20);
+
+    /** Takes what is wanted from an answer, without blocking. */
+    interface Reader<T> {
+        T read(Answer answer) throws Failure;
+    }
 
     /** A cause of failure in words of our own, which are safe to log. */
     static final class Failure extends IOException {
@@ -68,8 +77,12 @@ final class Fetch {
     private Fetch() {}
 
     /** Does none of the work on the calling thread. The timeout covers the body too. */
-    static CompletableFuture<Answer> json(Supplier<HttpRequest.Builder> request, Duration timeout) {
-        return CompletableFuture.supplyAsync(request, THREADS).thenComposeAsync(made -> send(made, timeout), THREADS);
+    static <T> CompletableFuture<T> json(Supplier<HttpRequest.Builder> request, Duration timeout, Reader<T> reader) {
+        BoundedBody body = new BoundedBody(ROOM_FOR_ANSWERS);
+        return CompletableFuture.supplyAsync(request, THREADS)
+                .thenComposeAsync(made -> send(made, timeout, body), THREADS)
+                .thenApplyAsync(answer -> read(answer, reader), READING)
+                .whenComplete((result, failure) -> body.release());
     }
 
     /** Never quotes an exception's message, which may repeat a credential. */
@@ -96,13 +109,21 @@ final class Fetch {
         return failure instanceof CompletionException || failure.getClass() == IOException.class;
     }
 
-    private static CompletableFuture<Answer> send(HttpRequest.Builder request, Duration timeout) {
+    private static <T> T read(Answer answer, Reader<T> reader) {
+        try {
+            return reader.read(answer);
+        } catch (Failure e) {
+            throw new CompletionException(e);
+        }
+    }
+
+    private static CompletableFuture<Answer> send(HttpRequest.Builder request, Duration timeout, BoundedBody body) {
         CompletableFuture<HttpResponse<String>> exchange = Shared.CLIENT.sendAsync(
                 request.header("Accept", "application/json")
                         .header("User-Agent", "Tallygate")
                         .timeout(timeout)
                         .build(),
-                head -> new BoundedBody());
+                head -> body);
         return exchange.thenApply(response -> new Answer(response.statusCode(), response.body()))
                 .orTimeout(timeout.toMillis(), MILLISECONDS)
                 .whenCompleteAsync((answer, failure) -> exchange.cancel(true), THREADS);

@@ -16,7 +16,7 @@ abstract class HttpSource implements Source {
     private static final Logger LOG = LoggerFactory.getLogger(HttpSource.class);
     private static final Duration BETWEEN_WARNINGS = Duration.ofSeconds(30);
 
-    private final String name;
+    final String name;
     private final Duration timeout;
     private final InstantSource clock;
     private final AtomicLong quietUntilMillis = new AtomicLong(Long.MIN_VALUE);
@@ -33,16 +33,12 @@ abstract class HttpSource implements Source {
 
     @Override
     public final CompletableFuture<Finding> ask(Credential credential) {
-        return Fetch.json(() -> question(credential), timeout).handle((answer, failure) -> {
-            try {
-                return failure == null ? read(answer, clock.instant()) : down(failure, clock.millis());
-            } catch (Fetch.Failure | RuntimeException e) {
-                return down(e, clock.millis());
-            }
-        });
+        return Fetch.json(() -> question(credential), timeout, answer -> read(answer, clock.instant()))
+                .exceptionally(this::down);
     }
 
-    private Finding down(Throwable failure, long nowMillis) {
+    private Finding down(Throwable failure) {
+        long nowMillis = clock.millis();
         long quietUntil = quietUntilMillis.get();
         if (nowMillis >= quietUntil
                 && quietUntilMillis.compareAndSet(quietUntil, nowMillis + BETWEEN_WARNINGS.toMillis())) {

@@ -197,7 +197,8 @@ public final class Identifier implements AutoCloseable {
 
     private static Loaded load(IdentitySettings settings) {
         List<Mistake> mistakes = new ArrayList<>();
-        ApiKeys apiKeys = settings.keys() == null ? null : KeysFile.read(settings.keys(), settings, mistakes);
+        ApiKeys apiKeys =
+                settings.keys() == null ? null : KeysFile.read(settings.keys(), settings, new FileRoom(), mistakes);
         Map<String, List<SigningKey>> signingKeys = new HashMap<>();
         for (IdentitySettings.Jwt jwt : settings.issuers()) {
             List<SigningKey> inFile = Jwks.readIfFile(jwt.jwks(), mistakes);

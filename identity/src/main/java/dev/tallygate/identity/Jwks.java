@@ -30,7 +30,8 @@ final class Jwks {
             if (!keys.isEmpty()) {
                 return keys;
             }
-            cause = "the JWKS has no public key for signatures: RSA of at least 2048 bits, EC or Ed25519";
+            cause = "the JWKS has no public key for signatures: RSA of at least 2048 bits, EC or Ed25519,"
+                    + " whose use, if it has one, is \"sig\"";
         } catch (IOException e) {
             cause = "cannot read the JWKS: " + e.getMessage();
         }
@@ -40,7 +41,7 @@ final class Jwks {
 
     /** Blocks. Keys that cannot verify a signature safely are left out. */
     static List<SigningKey> read(URI source) throws IOException {
-        String json = isFile(source) ? TextFile.read(Path.of(source)) : fetch(source);
+        String json = isFile(source) ? TextFile.read(Path.of(source), new FileRoom()) : fetch(source);
         try {
             return JWKSet.parse(json).getKeys().stream()
                     .filter(SigningKey::isUsable)

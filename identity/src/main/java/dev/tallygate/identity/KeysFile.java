@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.HexFormat;
+import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -20,13 +21,19 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Reads the CSV file of API keys. Any cell below the header may be a secret, so no mistake quotes one. */
 final class KeysFile {
+    private static final Logger LOG = LoggerFactory.getLogger(KeysFile.class);
     private static final String KEY = "key";
     private static final String KEY_SHA256 = "key_sha256";
     private static final char[] DELIMITERS = {',', ';', '\t', '|'};
     private static final int HEADER_WITHIN_LINES = 20;
+    private static final int MAX_MISTAKES = 50;
+    private static final int ROW_BYTES = 140;
+    private static final int VALUE_OVERHEAD_BYTES = 90;
 
     private static final Pattern SENDABLE = Pattern.compile("[!-~]+");
     private static final Pattern SHA256 = Pattern.compile("(?:\\\\{1,2}x|0x)?\\p{XDigit}{64}");
@@ -36,6 +43,7 @@ final class KeysFile {
 
     private final Path file;
     private final IdentitySettings settings;
+    private final FileRoom room;
     private final List<Mistake> mistakes;
     private final CsvRows csv;
     private final List<String> header;
@@ -46,9 +54,16 @@ final class KeysFile {
     // Plans and organizations repeat, and are held once.
     private final Map<String, String> sharedValues = new HashMap<>();
 
-    private KeysFile(Path file, IdentitySettings settings, List<Mistake> mistakes, CsvRows csv, List<String> header) {
+    private KeysFile(
+            Path file,
+            IdentitySettings settings,
+            FileRoom room,
+            List<Mistake> mistakes,
+            CsvRows csv,
+            List<String> header) {
         this.file = file;
         this.settings = settings;
+        this.room = room;
         this.mistakes = mistakes;
         this.csv = csv;
         this.header = header;
@@ -59,14 +74,14 @@ final class KeysFile {
     }
 
     /** The keys that could be read. What is wrong with the rest is added to the mistakes. */
-    static @Nullable ApiKeys read(Path file, IdentitySettings settings, List<Mistake> mistakes) {
+    static @Nullable ApiKeys read(Path file, IdentitySettings settings, FileRoom room, List<Mistake> mistakes) {
         try {
-            String text = TextFile.read(file);
+            String text = TextFile.read(file, room);
             for (char delimiter : DELIMITERS) {
                 CsvRows csv = new CsvRows(text, delimiter);
                 List<String> header = findHeader(csv);
                 if (header != null) {
-                    return new KeysFile(file, settings, mistakes, csv, header).readKeys();
+                    return new KeysFile(file, settings, room, mistakes, csv, header).readKeys();
                 }
             }
             mistakes.add(new Mistake(
@@ -93,18 +108,44 @@ final class KeysFile {
         }
     }
 
-    private ApiKeys readKeys() {
+    private ApiKeys readKeys() throws IOException {
         checkColumns();
-        try {
-            for (List<String> cells = csv.next(); cells != null; cells = csv.next()) {
-                if (!isEmptyFrom(0, cells) && !isComment(cells) && !cells.equals(header)) {
-                    readRow(cells);
-                }
+        for (List<String> cells = nextRow(); cells != null; cells = nextRow()) {
+            if (!isEmptyFrom(0, cells) && !isComment(cells) && !cells.equals(header)) {
+                readRow(cells);
             }
+        }
+        ApiKeys keys = new ApiKeys(findAttributes(), rows);
+        if (mistakes.isEmpty() && !settings.plans().isEmpty()) {
+            warnOfOtherPlans(keys.linesWithPlanOutside(settings.plans()).summaryStatistics());
+        }
+        return keys;
+    }
+
+    /** Not a mistake: a new plan in an export must not keep the keys that it revokes working. */
+    private void warnOfOtherPlans(IntSummaryStatistics lines) {
+        if (lines.getCount() > 0) {
+            LOG.warn(
+                    "{}:{}: the policy does not name this key's plan, so it gets identity.default_plan, or is refused"
+                            + " without one. Such keys: {}",
+                    file,
+                    lines.getMin(),
+                    lines.getCount());
+        }
+    }
+
+    /** Null at the end, and where there is no use in reading on. */
+    private @Nullable List<String> nextRow() {
+        try {
+            List<String> cells = csv.next();
+            if (cells == null || mistakes.size() < MAX_MISTAKES) {
+                return cells;
+            }
+            mistake("after " + MAX_MISTAKES + " mistakes, the rest of the file is not checked");
         } catch (IOException e) {
             mistake(String.valueOf(e.getMessage()));
         }
-        return new ApiKeys(findAttributes(), rows);
+        return null;
     }
 
     /** Where each attribute is among a row's values. The policy may spell a column in any letter case. */
@@ -140,7 +181,7 @@ final class KeysFile {
         }
     }
 
-    private void readRow(List<String> cells) {
+    private void readRow(List<String> cells) throws IOException {
         if (!linesUpWithHeader(cells)) {
             mistake("the header has " + columns.size() + " columns but this row has " + cells.size());
             return;
@@ -164,10 +205,16 @@ final class KeysFile {
         return isEmptyFrom(columns.size(), cells) && isEmptyFrom(cells.size(), columns);
     }
 
-    private List<String> attributeValues(List<String> cells) {
+    private List<String> attributeValues(List<String> cells) throws IOException {
+        room.take(ROW_BYTES + 4L * attributeColumns.length);
         String[] values = new String[attributeColumns.length];
         for (int i = 0; i < values.length; i++) {
-            values[i] = sharedValues.computeIfAbsent(cells.get(attributeColumns[i]), value -> value);
+            String value = cells.get(attributeColumns[i]);
+            String shared = sharedValues.putIfAbsent(value, value);
+            if (shared == null) {
+                room.take(VALUE_OVERHEAD_BYTES + value.length());
+            }
+            values[i] = shared == null ? value : shared;
         }
         return List.of(values);
     }

@@ -8,6 +8,7 @@ import java.net.http.HttpRequest;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -15,8 +16,12 @@ import org.slf4j.LoggerFactory;
 final class LookupSource extends HttpSource {
     private static final Logger LOG = LoggerFactory.getLogger(LookupSource.class);
 
+    private static final int MISSES_BEFORE_WARNING = 20;
+
     private final Lookup settings;
     private final AtomicBoolean reportedNobody = new AtomicBoolean();
+    // Until the URL has named a caller, one miss is enough to doubt it.
+    private final AtomicLong missesUntilWarning = new AtomicLong(1);
 
     LookupSource(Lookup settings, InstantSource clock) {
         super("lookup", settings.url(), settings.timeout(), clock);
@@ -40,15 +45,32 @@ final class LookupSource extends HttpSource {
         if (answer.status() == 401 || answer.status() == 403) {
             return new Finding(Reasons.NOT_ACCEPTED);
         }
+        if (answer.status() == 400 || answer.status() == 404) {
+            return missed(answer.status());
+        }
         Caller caller = Claims.callerOf(answer.json(), settings.attributes(), null);
-        if (caller.attributes().isEmpty() && !reportedNobody.getAndSet(true)) {
+        if (caller.attributes().isEmpty()) {
+            return nobody();
+        }
+        missesUntilWarning.set(MISSES_BEFORE_WARNING);
+        return new Finding(new Identity.Known(caller), now.plus(settings.ttl()));
+    }
+
+    /** This is how many APIs answer an unknown key. A wrong URL does too, but it does so for everyone. */
+    private Finding missed(int status) {
+        if (missesUntilWarning.decrementAndGet() == 0) {
+            LOG.warn("{} answers {} and names no caller. If good credentials get 401, check its url", name, status);
+        }
+        return new Finding(Reasons.NOT_FOUND);
+    }
+
+    /** Some APIs answer a bad credential with 200 and an error in the body. */
+    private Finding nobody() {
+        if (!reportedNobody.getAndSet(true)) {
             LOG.warn(
                     "An answer of identity.lookup has none of {}, so its credential counts as bad",
                     settings.attributes());
         }
-        // Some APIs answer a bad credential with 200 and an error in the body.
-        return caller.attributes().isEmpty()
-                ? new Finding(Reasons.NOBODY)
-                : new Finding(new Identity.Known(caller), now.plus(settings.ttl()));
+        return new Finding(Reasons.NOBODY);
     }
 }

@@ -12,6 +12,7 @@ final class Reasons {
             new Rejected("The credential is empty, or has a space or a character outside ASCII.");
     static final Unknown INACTIVE = new Rejected("The token is not active.");
     static final Unknown NOT_ACCEPTED = new Rejected("The API does not accept the credential.");
+    static final Unknown NOT_FOUND = new Rejected("The API's lookup finds nothing for the credential.");
     static final Unknown NOBODY = new Rejected("The API names no caller for the credential.");
     static final Unknown TOO_LONG = new Rejected("The credential is too long.");
     static final Unknown UNKNOWN_API_KEY = new Rejected("The API key is not known.");

@@ -15,6 +15,7 @@ import com.nimbusds.jose.jwk.OctetKeyPair;
 import com.nimbusds.jose.jwk.RSAKey;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
+import java.security.PublicKey;
 import java.security.Signature;
 import java.security.spec.X509EncodedKeySpec;
 import java.util.HexFormat;
@@ -27,6 +28,7 @@ final class SigningKey {
 
     private final JWK jwk;
     private volatile @Nullable JWSVerifier verifier;
+    private volatile @Nullable PublicKey ed25519Key;
     private volatile boolean retired;
 
     SigningKey(JWK jwk) {
@@ -75,11 +77,16 @@ final class SigningKey {
 
     /** Nimbus needs another library for this one, and the JDK has it. */
     private boolean signedWithEd25519(JWSObject token) throws GeneralSecurityException {
-        HexFormat hex = HexFormat.of();
-        byte[] encoded = hex.parseHex(
-                ED25519_X509_PREFIX + hex.formatHex(jwk.toOctetKeyPair().getDecodedX()));
+        PublicKey key = ed25519Key;
+        if (key == null) {
+            HexFormat hex = HexFormat.of();
+            byte[] encoded = hex.parseHex(
+                    ED25519_X509_PREFIX + hex.formatHex(jwk.toOctetKeyPair().getDecodedX()));
+            key = KeyFactory.getInstance("Ed25519").generatePublic(new X509EncodedKeySpec(encoded));
+            ed25519Key = key;
+        }
         Signature signature = Signature.getInstance("Ed25519");
-        signature.initVerify(KeyFactory.getInstance("Ed25519").generatePublic(new X509EncodedKeySpec(encoded)));
+        signature.initVerify(key);
         signature.update(token.getSigningInput());
         return signature.verify(token.getSignature().decode());
     }

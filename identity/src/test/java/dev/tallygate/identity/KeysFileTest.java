@@ -12,9 +12,11 @@ import dev.tallygate.policy.IdentitySettings.WantedColumn;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -158,11 +160,38 @@ class KeysFileTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {5_000, 50_000})
+    void aFileTooLargeForTheHeapSaysSo(int keys) throws IOException {
+        IdentitySettings settings = settings(
+                IntStream.range(0, keys).mapToObj(i -> "key-" + i).collect(Collectors.joining("\n", "key\n", "")));
+        List<PolicyException.Mistake> mistakes = new ArrayList<>();
+
+        assertThat(KeysFile.read(settings.keys(), settings, new FileRoom(1 << 20), mistakes))
+                .isNull();
+        assertThat(mistakes)
+                .singleElement()
+                .asString()
+                .endsWith("too large for a heap of 1 MiB; give Java more with -Xmx");
+    }
+
+    @Test
+    void utf16WithoutAByteOrderMarkIsNamedToo() throws IOException {
+        assertThat(mistakesIn("k\0e\0y\0")).singleElement().asString().endsWith("save it as UTF-8");
+    }
+
+    @Test
+    void aFileThatIsWrongThroughoutIsNotCheckedToItsEnd() throws IOException {
+        assertThat(mistakesIn("key,org\n" + "key-1\n".repeat(1000)))
+                .hasSize(51)
+                .endsWith("52: after 50 mistakes, the rest of the file is not checked");
+    }
+
     @Test
     void aColumnIsKnownByThePolicysSpellingOfIt() throws IOException {
         Path keys = Files.writeString(folder.resolve("keys.csv"), "key,TeamID\nsample-key,team-a\n");
         WantedColumn wanted = new WantedColumn("teamId", folder.resolve("policy.yaml"), 1);
-        IdentitySettings settings = Settings.ofKeys(keys).wanting(List.of(wanted));
+        IdentitySettings settings = Settings.ofKeys(keys).wanting(List.of(wanted), Set.of());
 
         try (Identifier identifier = Identifier.open(settings, new TestClock())) {
             Identity.Known known =

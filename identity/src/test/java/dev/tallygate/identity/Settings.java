@@ -4,13 +4,14 @@ import dev.tallygate.policy.IdentitySettings;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 final class Settings {
     private Settings() {}
 
     static IdentitySettings of(List<IdentitySettings.Jwt> issuers, @Nullable Path keys) {
-        return new IdentitySettings(issuers, keys, null, null, Map.of(), null, null, List.of());
+        return new IdentitySettings(issuers, keys, null, null, Map.of(), null, null, List.of(), Set.of());
     }
 
     static IdentitySettings ofKeys(Path keys) {

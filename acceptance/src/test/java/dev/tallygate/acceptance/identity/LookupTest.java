@@ -11,6 +11,8 @@ import java.util.concurrent.Semaphore;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LookupTest extends SourcesFixture {
     private static final String LOOKUP = """
@@ -88,6 +90,38 @@ class LookupTest extends SourcesFixture {
         assertThat(upstream.received()).isEmpty();
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {400, 404})
+    void aCredentialThatTheLookupDoesNotFindIsBad(int status) {
+        start(LOOKUP);
+        isServed(bearer("secret-1"), 8);
+        source.respondWith(json(status, "{}"));
+
+        isRejected(bearer("secret-2"));
+        assertThat(source.count()).isEqualTo(2);
+        assertThat(log()).doesNotContain("check its url");
+    }
+
+    @Test
+    void aUrlThatFindsNobodyIsReportedAtOnce() {
+        start(LOOKUP);
+        source.respondWith(json(404, "{}"));
+
+        isRejected(bearer("secret-1"));
+        isRejected(bearer("secret-2"));
+        assertThat(log()).containsOnlyOnce("/me answers 404 and names no caller");
+    }
+
+    @Test
+    void aUrlThatStopsFindingAnybodyIsReportedToo() {
+        start(LOOKUP);
+        isServed(bearer("secret-good"), 8);
+        source.respondWith(json(404, "{}"));
+
+        IntStream.range(0, 20).forEach(i -> bearer("secret-" + i).get("/things").hasError(401, "UNAUTHENTICATED"));
+        assertThat(log()).containsOnlyOnce("check its url");
+    }
+
     @Test
     void aSourceThatFailsGives503AndIsAskedAgain() {
         start(LOOKUP);
@@ -96,7 +130,7 @@ class LookupTest extends SourcesFixture {
                 json(200, PERSON_7 + " ".repeat(256 << 10)),
                 json(500, PERSON_7),
                 json(429, "{}"),
-                json(404, "{}"),
+                json(405, "{}"),
                 json(200, "<p>secret-1</p>"),
                 json(200, "null"),
                 json(200, "[".repeat(100_000)),
