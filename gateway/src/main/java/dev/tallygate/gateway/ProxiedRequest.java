@@ -170,6 +170,11 @@ final class ProxiedRequest implements Carrier, ExchangeHandler {
     }
 
     @Override
+    public Caller owner() {
+        return request.caller();
+    }
+
+    @Override
     public void ended() {
         if (settlement != null) {
             settlement.close();

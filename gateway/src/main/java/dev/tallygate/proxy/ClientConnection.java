@@ -252,6 +252,12 @@ abstract class ClientConnection extends ChannelInboundHandlerAdapter implements 
     }
 
     @Override
+    public final Object owner() {
+        Object caller = exchange == null ? null : exchange.owner();
+        return caller == null ? peer.client(null).ip() : caller;
+    }
+
+    @Override
     public final long heldBytes() {
         long requests = exchange == null
                 ? largestHead * Math.max(1, backlogHeads)

@@ -257,6 +257,11 @@ public final class Exchange {
         return forwarding != null && forwarding.wasSent() ? forwarding.unsentBytes() : lastPieceBytes;
     }
 
+    @Nullable
+    Object owner() {
+        return handler.owner();
+    }
+
     boolean hidesClient() {
         return hidesClient;
     }

@@ -4,6 +4,7 @@ import dev.tallygate.refusal.Refusal;
 import io.netty.buffer.ByteBuf;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpResponse;
+import org.jspecify.annotations.Nullable;
 
 /** Decides what becomes of one exchange, and hears how it goes. Called only on the exchange's event loop. */
 public interface ExchangeHandler {
@@ -25,6 +26,11 @@ public interface ExchangeHandler {
     /** Takes that piece, and gives what is sent in its place: a last piece for a last piece. */
     default HttpContent amended(HttpContent piece) {
         return piece;
+    }
+
+    /** Whom the request is from, if the handler can tell: equal for requests of one caller. */
+    default @Nullable Object owner() {
+        return null;
     }
 
     /** The one ending of every exchange, however it went. */

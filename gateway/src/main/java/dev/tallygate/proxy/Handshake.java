@@ -1,5 +1,6 @@
 package dev.tallygate.proxy;
 
+import dev.tallygate.caller.Peer;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.ssl.ApplicationProtocolNames;
@@ -15,6 +16,7 @@ final class Handshake extends ApplicationProtocolNegotiationHandler implements C
 
     private final Channel channel;
     private final Loop loop;
+    private final Peer peer;
     private final long since;
     private final Room.Place place;
 
@@ -22,6 +24,7 @@ final class Handshake extends ApplicationProtocolNegotiationHandler implements C
         super(ApplicationProtocolNames.HTTP_1_1);
         this.channel = channel;
         this.loop = loop;
+        this.peer = loop.peerOf(channel);
         this.since = loop.now();
         this.place = loop.room.admit(this, channel);
     }
@@ -73,6 +76,11 @@ final class Handshake extends ApplicationProtocolNegotiationHandler implements C
     @Override
     public Stage stage() {
         return Stage.IDLE;
+    }
+
+    @Override
+    public Object owner() {
+        return peer.client(null).ip();
     }
 
     @Override

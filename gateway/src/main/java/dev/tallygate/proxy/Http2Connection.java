@@ -131,6 +131,11 @@ final class Http2Connection extends ChannelInboundHandlerAdapter implements Clie
     }
 
     @Override
+    public Object owner() {
+        return peer.client(null).ip();
+    }
+
+    @Override
     public long heldBytes() {
         return Footprint.TLS + Footprint.HTTP2;
     }

@@ -24,6 +24,9 @@ interface Occupant {
 
     Stage stage();
 
+    /** Whose it is, as far as is known: equal for those of one caller. */
+    Object owner();
+
     /** An estimate of the memory that it keeps in use, on the heap and off it. */
     long heldBytes();
 

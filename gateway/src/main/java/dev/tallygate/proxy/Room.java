@@ -21,8 +21,8 @@ import org.slf4j.LoggerFactory;
  * Keeps what one event loop's clients hold within what their listener may hold.
  *
  * <p>Refusing newcomers would let a flood lock everyone out, so those who are there give way instead. They are grouped
- * by what they are doing and by whether they are heavy, and the stalest of the largest group go. A flood is thus the
- * one to pay for itself, and a brisk caller who looks like it is the last to be chosen.
+ * by what they are doing and by whether they are heavy, and the stalest of the largest group go: one caller's alone, if
+ * most of it is theirs. A flood thus pays for itself, and a brisk caller who looks like it is the last to be chosen.
  */
 final class Room {
     static final Refusal FULL =
@@ -97,7 +97,7 @@ final class Room {
         evicting = true;
         try {
             do {
-                evictFromLargestGroup();
+                evictStalest(mostToBlame(largestGroup()));
             } while (isOverfull());
         } finally {
             evicting = false;
@@ -114,19 +114,32 @@ final class Room {
         return held > whole.bytesPerLoop && whole.held.get() > whole.bytes;
     }
 
-    private void evictFromLargestGroup() {
-        List<Place> largest = Collections.max(
-                        places.stream().collect(groupingBy(Place::group)).entrySet(),
-                        comparingLong(group -> group.getKey().stage.expendability * counted(group.getValue())))
-                .getValue();
+    private void evictStalest(List<Place> candidates) {
         long goal = held - whole.bytesPerLoop / FREED_FRACTION;
-        for (Place place :
-                largest.stream().sorted(comparingLong(each -> each.lastActive)).toList()) {
+        for (Place place : candidates.stream()
+                .sorted(comparingLong(each -> each.lastActive))
+                .toList()) {
             if (held > goal && !place.left) {
                 place.leave();
                 place.occupant.evict();
             }
         }
+    }
+
+    private List<Place> largestGroup() {
+        return Collections.max(
+                        places.stream().collect(groupingBy(Place::group)).entrySet(),
+                        comparingLong(group -> group.getKey().stage.expendability * counted(group.getValue())))
+                .getValue();
+    }
+
+    /** The places of the owner who holds most of the group; if none does, all of them. */
+    private static List<Place> mostToBlame(List<Place> group) {
+        long half = counted(group) / 2;
+        return group.stream().collect(groupingBy(place -> place.occupant.owner())).values().stream()
+                .filter(owned -> counted(owned) > half)
+                .findAny()
+                .orElse(group);
     }
 
     private static long counted(List<Place> group) {

@@ -14,7 +14,7 @@ import io.netty.handler.codec.http.HttpResponseEncoder;
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the channel, which closes the other.
 final class Tunnel extends ChannelInboundHandlerAdapter {
     /** Both directions. */
-    private record Ends(Channel client, Channel upstream, long restingBytes) implements Occupant {
+    private record Ends(Channel client, Channel upstream, Object owner, long restingBytes) implements Occupant {
         @Override
         public Stage stage() {
             return Stage.FORWARDED;
@@ -44,9 +44,10 @@ final class Tunnel extends ChannelInboundHandlerAdapter {
 
     static void join(ClientConnection from, Channel upstream) {
         Channel client = from.channel;
+        Ends ends = new Ends(client, upstream, from.owner(), Footprint.CONNECTION + from.transportBytes());
         from.handOver();
         Room room = from.loop.room;
-        Room.Place place = room.admit(new Ends(client, upstream, Footprint.CONNECTION + from.transportBytes()), client);
+        Room.Place place = room.admit(ends, client);
         place.active();
         client.pipeline().remove(HttpResponseEncoder.class);
         upstream.pipeline().remove(HttpRequestEncoder.class);

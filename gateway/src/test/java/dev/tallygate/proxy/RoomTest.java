@@ -42,6 +42,18 @@ class RoomTest {
     }
 
     @Test
+    void aCallerWhoHoldsMostOfTheGroupGivesWayAlone() {
+        List<Guest> ofOthers = enter(room, FITS / 4, Stage.FORWARDED, LIGHT);
+        List<Guest> ofOne = enter(room, FITS * 3 / 4, Stage.FORWARDED, LIGHT);
+        ofOne.forEach(guest -> guest.owner = "person-1");
+
+        enter(room, 1, Stage.FORWARDED, LIGHT);
+
+        assertThat(ofOne.get(0).evicted).isTrue();
+        assertThat(ofOthers).noneMatch(guest -> guest.evicted);
+    }
+
+    @Test
     void idleConnectionsGoBeforeALargerGroupOfCallsUnderWay() {
         List<Guest> calls = enter(room, FITS * 3 / 4, Stage.FORWARDED, LIGHT);
 
@@ -108,6 +120,7 @@ class RoomTest {
         final Room.Place place;
         private final Stage stage;
         private final long bytes;
+        Object owner = new Object();
         boolean evicted;
 
         Guest(Room room, Stage stage, long bytes) {
@@ -125,6 +138,11 @@ class RoomTest {
         @Override
         public Stage stage() {
             return stage;
+        }
+
+        @Override
+        public Object owner() {
+            return owner;
         }
 
         @Override

@@ -3,11 +3,14 @@ package dev.tallygate.acceptance.proxy;
 import static dev.tallygate.acceptance.proxy.Wire.chunk;
 import static dev.tallygate.acceptance.proxy.Wire.request;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.sun.management.UnixOperatingSystemMXBean;
 import dev.tallygate.acceptance.proxy.RawUpstream.Received;
 import dev.tallygate.policy.Bounds;
 import io.netty.handler.codec.http2.Http2FrameTypes;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,6 +54,10 @@ class SmallHeapTest extends JarFixture {
 
     @Test
     void tenThousandCallsCanWaitForASlotAndPastThatTheOldestAreRefused() throws Exception {
+        assumeTrue(
+                ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean unix
+                        && unix.getMaxFileDescriptorCount() >= 16_384,
+                "needs 16,384 file descriptors");
         start();
         Wire running = connect().send(WAITER);
         Received slow = upstream.next();
@@ -68,13 +75,21 @@ class SmallHeapTest extends JarFixture {
     }
 
     @Test
-    void bodiesThatWaitForASlotGiveWay() throws Exception {
+    void oneCallersBodiesThatWaitForASlotGiveWayAndAnothersOlderOneStays() throws Exception {
         start();
         connect().send(WAITER);
         upstream.next();
-        String upload = request("POST /slow", Callers.key(1), "Content-Length: 100000") + "x".repeat(100_000);
+        connect().send(request("GET /slow", Callers.key(2)));
+        Received ahead = upstream.next();
+        String body = "x".repeat(100_000);
+        String length = "Content-Length: " + body.length();
+        Wire ofAnother = connect().send(request("POST /slow", Callers.key(2), length) + body);
 
-        assertGaveWay(flood(address, 3_000, upload).get(0));
+        assertGaveWay(flood(address, 3_000, request("POST /slow", Callers.key(1), length) + body)
+                .get(0));
+
+        ahead.ok("");
+        assertArrives(ofAnother, body);
     }
 
     @Test
