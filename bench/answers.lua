@@ -33,6 +33,15 @@ function answers.events(count)
   event(result(24, false))
 end
 
+function answers.tools(count)
+  local tool = '{"name":"things_get","description":"Gets one thing.","inputSchema":{"type":"object"}}'
+  whole('{"jsonrpc":"2.0","id":1,"result":{"tools":[' .. string.rep(tool, count, ",") .. ']}}')
+end
+
+function answers.caller()
+  whole(string.format('{"id":"%s","org":"org-1"}', ngx.md5(ngx.var.http_authorization)))
+end
+
 function answers.download(bytes)
   ngx.header.content_length = bytes
   for sent = 0, bytes - 1, #BLOCK do

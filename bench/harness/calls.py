@@ -18,13 +18,17 @@ HEADERS = {
 }
 
 
-def tool_call(tool: str = READ_TOOL, argument_bytes: int = 0, message_id: int = 1) -> str:
-    arguments: dict[str, object] = {"filters": {"status": "pending", "due_date": {"lte": "2026-11-30"}},
-                                    "fields": ["id", "amount"]}
-    if argument_bytes:
-        arguments["rows"] = [{"id": i, "note": "invoice line, net thirty days"} for i in range(argument_bytes // 54)]
+def arguments(row_bytes: int = 0, **more: str) -> dict[str, object]:
+    usual: dict[str, object] = {"filters": {"status": "pending", "due_date": {"lte": "2026-11-30"}},
+                                "fields": ["id", "amount"]}
+    if row_bytes:
+        usual["rows"] = [{"id": i, "note": "invoice line, net thirty days"} for i in range(row_bytes // 54)]
+    return {**usual, **more}
+
+
+def tool_call(name: str = READ_TOOL, argument_bytes: int = 0, message_id: int = 1, **more: str) -> str:
     return json.dumps({"jsonrpc": "2.0", "id": message_id, "method": "tools/call",
-                       "params": {"name": tool, "arguments": arguments}})
+                       "params": {"name": name, "arguments": arguments(argument_bytes, **more)}})
 
 
 def batch(size: int) -> str:

@@ -39,7 +39,10 @@ class Tallygate:
     def command(self, space: Workspace, setup: Setup, port: int) -> Command:
         identity: dict[str, Any] = {}
         settings = {"listen": port, "upstream": f"http://{LOOPBACK}:{space.upstream.port}", "identity": identity}
-        if setup.keys:
+        if setup.lookup:
+            identity["lookup"] = {"url": f"{settings['upstream']}/v1/me?answer=caller", "ttl": "1h",
+                                  "attributes": {"person": "/id", "org": "/org"}}
+        elif setup.keys:
             identity["keys"] = str(space.write(f"{port}.csv", "key,person,org\n" + key_rows(setup, ",")))
         if setup.tokens:
             identity["jwt"] = {"issuer": "https://issuer.test", "audience": "api", "jwks": "jwks.json",

@@ -1,7 +1,7 @@
 """Metering without the proxy: what the servlet filter adds to a tool call, and what a decide call costs."""
 import json
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from . import jmh, report
 from .calls import CREDENTIAL, HEADERS, Call, tool_call
@@ -10,7 +10,7 @@ from .loads import Sent, Steady
 from .machine import LOOPBACK
 from .report import Target
 from .server import free_port
-from .setups import PEOPLE, Setup, key, key_rows, policy
+from .setups import HOLDING_TOOL, PEOPLE, Setup, key, key_rows, policy
 from .track import Entry, Options, Track
 from .workspace import Workspace, workspace
 
@@ -23,12 +23,18 @@ class Deciding:
     """Decide calls that describe the very requests that `Steady` sends."""
     admin_port: int
     token: str
+    # Whether each takes a slot, and is followed by its settle call.
+    settles: bool = False
 
     def send(self, space: Workspace, port: int, seconds: int) -> Sent:
-        described = {"method": "POST", "target": "/mcp", "address": LOOPBACK, "body": tool_call(),
+        body = tool_call(HOLDING_TOOL) if self.settles else tool_call()
+        described = {"method": "POST", "target": "/mcp", "address": LOOPBACK, "body": body,
                      "headers": {**HEADERS, "Host": LOOPBACK, "Authorization": f"Bearer {CREDENTIAL}"}}
         call = Call(path="/api/decide", body=json.dumps(described), answer_holds=b'"admitted":true', token=self.token)
-        return Steady(call).send(space, self.admin_port, seconds)
+        if not self.settles:
+            return Steady(call).send(space, self.admin_port, seconds)
+        sent = Steady(call, script="settle.lua").send(space, self.admin_port, seconds)
+        return replace(sent, requests=sent.requests // 2)
 
 
 def run(options: Options) -> None:
@@ -54,13 +60,15 @@ def _filter(space: Workspace, options: Options) -> None:
 def _decide(space: Workspace, options: Options) -> None:
     deciding = Deciding(free_port(), secrets.token_hex(16))
     gateway = Tallygate("Tallygate", admin=True, admin_port=deciding.admin_port, decide_token=deciding.token)
-    entries = [Entry(gateway, Setup(), Steady()), Entry(gateway, Setup(), deciding)]
+    entries = [Entry(gateway, Setup(extended=True), load)
+               for load in (Steady(), deciding, replace(deciding, settles=True))]
     track = Track(space, options)
     track.warm_together(entries)
-    forwarded, decided = results = track.race(entries)
+    forwarded, decided, _ = results = track.race(entries)
     report.heading("A decide call and a forwarded request, at one gateway")
     report.table(["Request", "CPU µs a request", "Requests/s", "Errors", "Wrong answers"],
                  ([label, result.cpu_us, result.per_second, result.failed, result.wrong]
-                  for label, result in zip(("Forwarded", "Decide call"), results)))
+                  for label, result in zip(
+                      ("Forwarded", "Decide call", "Decide call with a slot, and its settle call"), results)))
     report.targets([Target("A decide call's CPU, over a forwarded request's", decided.cpu_us / forwarded.cpu_us,
                            "×", "≤", must=1)], valid=not any(result.failed or result.wrong for result in results))

@@ -38,13 +38,14 @@ class Steady:
     people: range = range(PEOPLE)
     tokens: bool = False
     connections: int = CONNECTIONS
+    script: str = "load.lua"
 
     def send(self, space: Workspace, port: int, seconds: int) -> Sent:
         credentials = space.tokens(self.people) if self.tokens else [key(person) for person in self.people]
         sent_headers = headers(self.call.token or CREDENTIAL)
         output = subprocess.check_output(
             ["wrk", "-t1", f"-c{self.connections}", f"-d{seconds}", "--timeout", str(TIMEOUT_SECONDS),
-             "-s", BENCH / "load.lua", f"http://{LOOPBACK}:{port}{self.call.path}", "--", self.call.method,
+             "-s", BENCH / self.script, f"http://{LOOPBACK}:{port}{self.call.path}", "--", self.call.method,
              space.write("credentials", "\n".join(credentials)), space.write("body", self.call.body),
              *(f"{name}: {value}" for name, value in sent_headers.items())],
             text=True, timeout=seconds + 60)

@@ -12,6 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from . import embedded, library, machine, pace, sizing, soak, startup, streams, wide
+from .cases import CASES
 from .contestants import Tallygate
 from .races import RACES
 from .track import Options
@@ -45,7 +46,7 @@ def main() -> None:
     for name in names:
         if name in RUNS:
             RUNS[name](options(warm=25, seconds=3))
-    cases = [name for name in wide.CASES if name in names or "wide" in names]
+    cases = [name for name in CASES if name in names or "wide" in names]
     if cases:
         wide.run(cases, options(warm=15, seconds=1))
     if "library" in names:
@@ -59,7 +60,7 @@ def main() -> None:
 def _arguments() -> Namespace:
     parser = ArgumentParser("bench/run", description=__doc__, formatter_class=RawDescriptionHelpFormatter)
     parser.add_argument("names", nargs="*", metavar="NAME", type=_name,
-                        help=f"{', '.join(EVERYTHING)} (default: all), or a case of wide: {', '.join(wide.CASES)};"
+                        help=f"{', '.join(EVERYTHING)} (default: all), or a case of wide: {', '.join(CASES)};"
                         " or soak, which checks gateways under faults and runs only when named")
     parser.add_argument("--warm", type=_count, metavar="SECONDS",
                         help="a JVM's warm-up (default: 25; embedded: 20; wide: 15; library: 4)")
@@ -75,7 +76,7 @@ def _arguments() -> Namespace:
 
 
 def _name(text: str) -> str:
-    if text not in (*EVERYTHING, *wide.CASES, "soak"):
+    if text not in (*EVERYTHING, *CASES, "soak"):
         raise ArgumentTypeError(f"there is no race named {text}; --help lists them")
     return text
 

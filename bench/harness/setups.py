@@ -8,6 +8,9 @@ READ_TOOL = "finance_payables_list"
 SPENT_TOOL = "finance_reports_list"
 REFUNDED_TOOL = "finance_payables_create"
 HOLDING_TOOL = "finance_invoices_list"
+WARNED_TOOL = "finance_totals_get"
+ARGUED_TOOL = "finance_rows"
+ARGUED_PATH = "/v1/rows"
 QUEUED_PATH = "/v1/renders"
 # In an extended policy, these people may send one MCP message a day.
 SPENT_PEOPLE = range(PEOPLE, 2 * PEOPLE)
@@ -24,6 +27,10 @@ class Setup:
     operations: int = 1
     extended: bool = False
     queued: int = 0
+    # With operations that read arguments, refusals in a template, the status tool and warnings.
+    for_agents: bool = False
+    # The keys are the upstream's to look up.
+    lookup: bool = False
 
 
 def key(person: int) -> str:
@@ -60,7 +67,23 @@ def policy(setup: Setup) -> dict[str, Any]:
         rules["overrides"] = [{"when": {"org": "org-spent"}, "limits": {"protocol": "1/day"}}]
         rules["capacities"] = {"calls": {"per": person, "running": PLENTY}}
         rules["operations"]["list_invoices"] = {"tool": HOLDING_TOOL, "spends": "read", "holds": "calls"}
+    if setup.for_agents:
+        _add_for_agents(rules, person)
     if setup.queued:
         rules["capacities"] = {"renders": {"per": "org", "running": 1, "queued": setup.queued, "wait": "2m"}}
         rules["operations"]["render"] = {"route": f"POST {QUEUED_PATH}", "spends": "read", "holds": "renders"}
     return rules
+
+
+def _add_for_agents(rules: dict[str, Any], person: list[str]) -> None:
+    rules["agents"] = {"status_tool": True, "warn_below": "99%"}
+    rules["refusals"] = {"body": {"code": "{code}", "message": "Wait {retry_after_seconds} s.", "more": "{details}"}}
+    rules["budgets"] |= {"rows": {"per": [*person, "table"], "limit": f"{PLENTY}/minute"},
+                         "totals": {"limit": f"{PLENTY}/hour", "reserve": "20%"}}
+    # Dear enough to pass the line of warnings within the warm-up, and too cheap to run out.
+    rules["operations"]["get_totals"] = {"tool": WARNED_TOOL, "spends": {"totals": 200}, "hint": "Ask less often."}
+    rules["operations"]["clear_files"] = {"route": "DELETE /v1/files", "spends": {"read": 10}}
+    for action in "add", "remove":
+        rules["operations"][f"{action}_rows"] = {
+            "route": f"POST {ARGUED_PATH}", "tool": ARGUED_TOOL, "when": {"/action": action},
+            "times": {"count": "/rows"}, "attributes": {"table": "/table"}, "spends": "rows"}
