@@ -10,6 +10,7 @@ public enum Header {
     AUTHORIZATION("Authorization"),
     CACHE_CONTROL("Cache-Control"),
     CONTENT_ENCODING("Content-Encoding"),
+    CONTENT_LENGTH("Content-Length"),
     CONTENT_TYPE("Content-Type"),
     MCP_SESSION_ID("Mcp-Session-Id"),
     ORIGIN("Origin"),

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.net.URLDecoder;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Reads single parameters of a query. */
@@ -13,11 +14,14 @@ public final class Query {
 
     /** The decoded values of the parameters with this name, in any letter case. */
     public static List<String> values(String query, String name) {
+        return values(query, name::equalsIgnoreCase);
+    }
+
+    static List<String> values(String query, Predicate<String> isName) {
         List<String> values = new ArrayList<>(0);
         for (String parameter : query.split("&", -1)) {
             int equals = parameter.indexOf('=');
-            if (equals >= name.length()
-                    && decode(parameter.substring(0, equals)).equalsIgnoreCase(name)) {
+            if (equals > 0 && isName.test(decode(parameter.substring(0, equals)))) {
                 values.add(decode(parameter.substring(equals + 1)));
             }
         }
@@ -30,7 +34,7 @@ public final class Query {
                 .map(parameter -> decode(parameter.split("=", 2)[0]));
     }
 
-    private static String decode(String text) {
+    static String decode(String text) {
         try {
             return URLDecoder.decode(text, UTF_8);
         } catch (IllegalArgumentException brokenEscape) {

@@ -75,6 +75,11 @@ final class ProxiedRequest implements Carrier, ExchangeHandler {
     }
 
     @Override
+    public boolean precedesRouting() {
+        return true;
+    }
+
+    @Override
     public boolean hasEnded() {
         return exchange.hasEnded();
     }

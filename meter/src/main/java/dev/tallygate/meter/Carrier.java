@@ -26,6 +26,11 @@ public interface Carrier {
         return null;
     }
 
+    /** Whether the API has yet to choose the request's method, and so may take it from the body. */
+    default boolean precedesRouting() {
+        return false;
+    }
+
     /** Whether the request is over, as it may be at any time if the client hangs up. */
     boolean hasEnded();
 

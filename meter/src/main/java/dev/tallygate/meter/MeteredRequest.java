@@ -11,6 +11,8 @@ import dev.tallygate.decide.Decision;
 import dev.tallygate.decide.OpenCalls;
 import dev.tallygate.http.Header;
 import dev.tallygate.http.JsonBodies;
+import dev.tallygate.http.MethodField;
+import dev.tallygate.http.OverriddenHead;
 import dev.tallygate.http.RequestHead;
 import dev.tallygate.http.ResponseHeaders;
 import dev.tallygate.identity.Identity;
@@ -27,21 +29,23 @@ import dev.tallygate.refusal.ErrorCode;
 import dev.tallygate.refusal.Refusal;
 import dev.tallygate.text.Text;
 import dev.tallygate.wire.Status;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Takes one request through its steps: classify its head, identify, read a body if need be, decide, forward. */
 public final class MeteredRequest implements Observed {
     private final Metering metering;
     private final Carrier carrier;
-    private final RequestHead request;
+    private RequestHead request;
     private Caller caller = Caller.unidentified();
     private @Nullable ClientAddress address;
     private @Nullable Target target;
-    private @Nullable Body body;
-    private boolean scanning;
+    private @Nullable BodyReading body;
     private long timing = Timing.NONE;
     private boolean reported;
     private @Nullable Envelope envelope;
@@ -120,62 +124,71 @@ public final class MeteredRequest implements Observed {
             turnAway(unsupported);
             return;
         }
-        readBody(this::scan);
+        readBody(whole -> metering.scanner.scan(whole, metering.classifier), this::scanned, this::turnAway);
+    }
+
+    private void scanned(BodyScanner.Result result) {
+        envelope = result.envelope();
+        if (envelope != null) {
+            decide(metering.classifier.bill(envelope));
+        } else {
+            turnAway(requireNonNull(result.refusal()));
+        }
     }
 
     private void decideByHeadOrBody(Target served) {
+        boolean isSettled = served.isOnMcpPath() || request instanceof OverriddenHead || !carrier.precedesRouting();
+        MethodField field = isSettled ? null : MethodField.of(request);
+        List<String> dearer = field == null ? List.of() : metering.dearerMethods.of(request, served.isPublic());
+        if (field == null || dearer.isEmpty()) {
+            decideByArguments(served);
+        } else if (field.isWorthHolding()) {
+            readBody(
+                    whole -> metering.scanner.whereItFits(whole.length(), () -> field.asksFor(dearer, whole.stream())),
+                    asked -> override(served, asked),
+                    unread -> override(served, dearer));
+        } else {
+            override(served, dearer);
+        }
+    }
+
+    /** Starts over as a request that also has these methods, and so may no longer be public. */
+    private void override(Target served, List<String> methods) {
+        if (methods.isEmpty()) {
+            decideByArguments(served);
+        } else {
+            request = new OverriddenHead(request, methods);
+            begin(null);
+        }
+    }
+
+    private void decideByArguments(Target served) {
         RestCall call = served.pending();
         if (call == null) {
             decide(served.bill());
-            return;
-        }
-        readBody(() -> pick(call));
-    }
-
-    private void readBody(Runnable next) {
-        body = carrier.body(caller);
-        timing = Timing.toggle(timing);
-        body.read(next, this::bodyRefused);
-    }
-
-    private void pick(RestCall call) {
-        Body held = requireNonNull(body);
-        timing = Timing.toggle(timing);
-        scanning = true;
-        carrier.after(metering.scanner.pick(held, call.pointers()), arguments -> {
-            scanning = false;
-            if (carrier.hasEnded()) {
-                held.release();
-            } else {
-                decide(call.bill(arguments));
-            }
-        });
-    }
-
-    private void bodyRefused(Refusal refusal) {
-        timing = Timing.toggle(timing);
-        RestCall call = requireNonNull(target).pending();
-        if (call != null && !requireNonNull(body).isLost()) {
-            // It can still be streamed, should no enforced budget need its arguments.
-            decide(call.bill(Arguments.unreadable(refusal)));
         } else {
-            turnAway(refusal);
+            readBody(
+                    whole -> metering.scanner.pick(whole, call.pointers()),
+                    arguments -> decide(call.bill(arguments)),
+                    unread -> decide(call.bill(Arguments.unreadable(unread))));
         }
     }
 
-    private void scan() {
-        Body held = requireNonNull(body);
+    /** @param ifUnread is told why, if the body cannot be held but can still be streamed */
+    private <T> void readBody(
+            Function<Body, CompletableFuture<T>> scanner, Consumer<T> next, Consumer<Refusal> ifUnread) {
+        BodyReading reading = body == null ? new BodyReading(carrier, caller) : body;
+        body = reading;
         timing = Timing.toggle(timing);
-        scanning = true;
-        carrier.after(metering.scanner.scan(held, metering.classifier), result -> {
-            scanning = false;
-            envelope = result.envelope();
-            if (carrier.hasEnded()) {
-                held.release();
-            } else if (envelope != null) {
-                decide(metering.classifier.bill(envelope));
+        reading.read(() -> {
+            timing = Timing.toggle(timing);
+            Refusal refusal = reading.refusal();
+            if (refusal == null) {
+                reading.scan(scanner, next);
+            } else if (reading.isLost()) {
+                turnAway(refusal);
             } else {
-                turnAway(requireNonNull(result.refusal()));
+                ifUnread.accept(refusal);
             }
         });
     }
@@ -307,7 +320,7 @@ public final class MeteredRequest implements Observed {
         if (openCalls != null) {
             openCalls.close();
         }
-        if (body != null && !scanning) {
+        if (body != null) {
             body.release();
         }
     }

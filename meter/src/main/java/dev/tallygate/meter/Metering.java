@@ -2,6 +2,7 @@ package dev.tallygate.meter;
 
 import dev.tallygate.classify.Bills;
 import dev.tallygate.classify.Classifier;
+import dev.tallygate.classify.DearerMethods;
 import dev.tallygate.decide.Decider;
 import dev.tallygate.identity.Identifier;
 import dev.tallygate.observe.Observer;
@@ -18,6 +19,7 @@ public final class Metering {
     final Policy policy;
     final Identifier identifier;
     final Classifier classifier;
+    final DearerMethods dearerMethods;
     final Decider decider;
     final Renderer renderer;
     final Additions additions;
@@ -35,6 +37,7 @@ public final class Metering {
         this.store = store;
         this.observer = observer;
         classifier = new Classifier(policy);
+        dearerMethods = new DearerMethods(policy);
         decider = new Decider(store, ticker);
         renderer = new Renderer(policy);
         additions = new Additions(policy.agents());
@@ -50,6 +53,7 @@ public final class Metering {
         this.policy = policy;
         this.identifier = identifier;
         classifier = new Classifier(policy);
+        dearerMethods = new DearerMethods(policy);
         renderer = new Renderer(policy);
         additions = new Additions(policy.agents());
         store = previous.store;

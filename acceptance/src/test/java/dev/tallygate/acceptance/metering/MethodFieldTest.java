@@ -1,0 +1,162 @@
+package dev.tallygate.acceptance.metering;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.tallygate.acceptance.support.Answer;
+import dev.tallygate.acceptance.support.Client;
+import dev.tallygate.http.MethodField;
+import java.io.ByteArrayInputStream;
+import java.net.http.HttpRequest.BodyPublisher;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** A {@code _method} field in a POST's body pays for the call that it asks for, and other bodies pay nothing more. */
+class MethodFieldTest extends AgainstMockUpstream {
+    private static final String FORM = "application/x-www-form-urlencoded";
+    private static final String PARTS = "multipart/form-data; boundary=b";
+    private static final String JSON = "application/json";
+    private static final String POLICY = """
+            public: [POST /users]
+            budgets:
+              read: { per: [person], limit: 100/minute }
+              write: { per: [person], limit: 100/minute }
+              purges: { per: [person], limit: 10/minute }
+              exports: { per: [person], limit: 10/minute }
+            spends: { reads: [read], writes: [write] }
+            operations:
+              purge: { route: [DELETE /orders, DELETE /users, DELETE /pages], spends: [purges] }
+              export: { route: GET /orders, spends: [exports] }
+              list: { route: GET /files }
+              replace: { route: PUT /files }
+              create_pages: { route: POST /pages, times: { count: /pages } }
+            """;
+
+    @BeforeEach
+    void startGateway() {
+        start(POLICY);
+    }
+
+    static Stream<Arguments> bodiesThatAskForDelete() {
+        return Stream.of(
+                Arguments.of(FORM, "_method=DELETE"),
+                Arguments.of(FORM + "; charset=UTF-8", "a=b&%5Fmethod=+delete"),
+                Arguments.of(FORM, "a=b;_method=DELETE"),
+                Arguments.of(FORM, "+.method=DELETE"),
+                Arguments.of(FORM, "[_method]=DELETE"),
+                Arguments.of(PARTS, part("name=\"_method\"", "delete")),
+                Arguments.of(PARTS, part("NAME = _method", "DELETE")),
+                Arguments.of(PARTS, part("name=\"_m\\ethod\"", "DELETE")),
+                Arguments.of(JSON, "{\"a\": {\"b\": []}, \"\\u005fmethod\": \"DELETE\"}"));
+    }
+
+    @ParameterizedTest
+    @MethodSource("bodiesThatAskForDelete")
+    void paysForTheMethodThatItAsksFor(String type, String body) {
+        assertThat(budgets(post("/orders", type, body))).containsExactly("write", "purges");
+        assertThat(upstream.last().body()).isEqualTo(body);
+        assertThat(upstream.last().header("X-HTTP-Method-Override")).isNull();
+    }
+
+    static Stream<Arguments> bodiesThatAskForNothingDearer() {
+        return Stream.of(
+                Arguments.of(FORM, "payment_method=delete&method=DELETE&note=_method%3DDELETE"),
+                Arguments.of(FORM, "_method=PATCH"),
+                Arguments.of(PARTS, part("name=\"payment_method\"; filename=\"_method\"", "DELETE")),
+                Arguments.of(JSON, "{\"method\": \"DELETE\", \"a\": {\"_method\": \"DELETE\"}}"),
+                Arguments.of("text/plain", "_method=DELETE"));
+    }
+
+    @ParameterizedTest
+    @MethodSource("bodiesThatAskForNothingDearer")
+    void paysForThePostAlone(String type, String body) {
+        assertThat(budgets(post("/orders", type, body))).containsExactly("write");
+        assertThat(upstream.last().body()).isEqualTo(body);
+    }
+
+    static Stream<Arguments> bodiesThatCouldAskForAnything() {
+        return Stream.of(
+                Arguments.of(PARTS, part("name=\"_method\"\r\nContent-Transfer-Encoding: base64", "REVMRVRF")),
+                Arguments.of(PARTS, part("name*=UTF-8''%5Fmethod", "DELETE")),
+                Arguments.of(JSON, "{'_method': 'DELETE'}"));
+    }
+
+    @ParameterizedTest
+    @MethodSource("bodiesThatCouldAskForAnything")
+    void anUnclearBodyPaysForEveryDearerMethod(String type, String body) {
+        assertThat(budgets(post("/orders", type, body))).containsExactly("write", "exports", "purges");
+    }
+
+    @Test
+    void aBodyIsSearchedUpToAMebibyte() {
+        String largest = "a=" + "b".repeat(MethodField.MAX_BYTES - 2);
+
+        assertThat(budgets(post("/orders", FORM, largest))).containsExactly("write");
+        assertThat(budgets(post("/orders", FORM, largest + "b"))).containsExactly("write", "exports", "purges");
+        assertThat(upstream.last().bytes()).hasSize(MethodField.MAX_BYTES + 1);
+    }
+
+    @Test
+    void aChunkedFormIsSearchedAndAChunkedUploadStreams() {
+        assertThat(budgets(send(client, "/orders", FORM, chunked("_method=GET"))))
+                .containsExactly("write", "exports");
+        assertThat(budgets(send(client, "/orders", PARTS, chunked(part("name=a", "b")))))
+                .containsExactly("write", "exports", "purges");
+    }
+
+    @Test
+    void anUploadPaysNothingMoreWhereNoMethodIsDearer() {
+        assertThat(budgets(send(client, "/files", PARTS, chunked(part("name=_method", "PUT")))))
+                .containsExactly("write");
+    }
+
+    @Test
+    void aBodyServesForItsMethodAndItsArguments() {
+        post("/pages", JSON, "{\"pages\": [1, 2, 3]}").hasRemaining("write", 97);
+        post("/pages", JSON, "{\"pages\": [1, 2], \"_method\": \"DELETE\"}")
+                .hasRemaining("write", 95)
+                .hasRemaining("purges", 9);
+    }
+
+    @Test
+    void aPublicPostThatAsksForAnotherMethodNeedsACredential() {
+        send(gateway.client(), "/users", FORM, BodyPublishers.ofString("name=a"))
+                .isSuccess();
+        send(gateway.client(), "/users", FORM, BodyPublishers.ofString("_method=DELETE"))
+                .hasError(401, "UNAUTHENTICATED");
+        post("/users", FORM, "_method=DELETE").hasRemaining("purges", 9);
+
+        assertThat(upstream.received()).hasSize(2);
+    }
+
+    private static String part(String parameters, String value) {
+        return "--b\r\nContent-Disposition: form-data; " + parameters + "\r\n\r\n" + value + "\r\n--b--\r\n";
+    }
+
+    private static BodyPublisher chunked(String body) {
+        return BodyPublishers.ofInputStream(() -> new ByteArrayInputStream(body.getBytes(UTF_8)));
+    }
+
+    private Answer post(String path, String type, String body) {
+        return send(client, path, type, BodyPublishers.ofString(body));
+    }
+
+    private static Answer send(Client sender, String path, String type, BodyPublisher body) {
+        return sender.withHeader("Content-Type", type).send("POST", path, body);
+    }
+
+    private static List<String> budgets(Answer answer) {
+        return Pattern.compile("\"(\\w+)\"")
+                .matcher(answer.isSuccess().header("RateLimit"))
+                .results()
+                .map(name -> name.group(1))
+                .toList();
+    }
+}

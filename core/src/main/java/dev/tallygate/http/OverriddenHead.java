@@ -1,0 +1,50 @@
+package dev.tallygate.http;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A request whose body asks for these methods, as if a header had. */
+public record OverriddenHead(RequestHead sent, List<String> methods) implements RequestHead {
+    @Override
+    public @Nullable String header(Header name) {
+        String value = sent.header(name);
+        return name == Header.X_HTTP_METHOD_OVERRIDE
+                ? String.join(",", methods) + (value == null ? "" : "," + value)
+                : value;
+    }
+
+    @Override
+    public String method() {
+        return sent.method();
+    }
+
+    @Override
+    public String path() {
+        return sent.path();
+    }
+
+    @Override
+    public String query() {
+        return sent.query();
+    }
+
+    @Override
+    public List<String> headerLines(String name) {
+        return sent.headerLines(name);
+    }
+
+    @Override
+    public boolean hasBody() {
+        return sent.hasBody();
+    }
+
+    @Override
+    public String publicOrigin() {
+        return sent.publicOrigin();
+    }
+
+    @Override
+    public List<String> hosts() {
+        return sent.hosts();
+    }
+}
