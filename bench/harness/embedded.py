@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from . import jmh, report
 from .calls import CREDENTIAL, HEADERS, Call, tool_call
 from .contestants import Tallygate
-from .loads import Sent, Steady
+from .loads import Load, Sent, Steady
 from .machine import LOOPBACK
 from .report import Target
 from .server import free_port
@@ -60,8 +60,8 @@ def _filter(space: Workspace, options: Options) -> None:
 def _decide(space: Workspace, options: Options) -> None:
     deciding = Deciding(free_port(), secrets.token_hex(16))
     gateway = Tallygate("Tallygate", admin=True, admin_port=deciding.admin_port, decide_token=deciding.token)
-    entries = [Entry(gateway, Setup(extended=True), load)
-               for load in (Steady(), deciding, replace(deciding, settles=True))]
+    loads: list[Load] = [Steady(), deciding, replace(deciding, settles=True)]
+    entries = [Entry(gateway, Setup(extended=True), load) for load in loads]
     track = Track(space, options)
     track.warm_together(entries)
     forwarded, decided, _ = results = track.race(entries)

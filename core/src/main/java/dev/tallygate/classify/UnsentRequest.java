@@ -6,19 +6,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.tallygate.http.Header;
 import dev.tallygate.http.RequestHead;
 import dev.tallygate.policy.Policy;
+import dev.tallygate.text.Json;
 import dev.tallygate.text.Text;
-import java.io.StringWriter;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
-import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 import tools.jackson.core.ObjectReadContext;
-import tools.jackson.core.ObjectWriteContext;
 import tools.jackson.core.json.JsonFactory;
 
 /** A request as an ordinary client would send it, which is never sent. {@link Bills} says what it would owe. */
@@ -56,16 +54,15 @@ public record UnsentRequest(
         if (firstToken(given) != JsonToken.START_OBJECT) {
             throw new IllegalArgumentException("a tool's arguments are a JSON object, like {\"pages\": 3}");
         }
-        StringWriter message = new StringWriter();
-        try (JsonGenerator json = JSON.createGenerator(ObjectWriteContext.empty(), message)) {
+        String message = Json.text(json -> {
             json.writeStartObject().writeStringProperty("jsonrpc", "2.0").writeNumberProperty("id", 1);
             json.writeStringProperty("method", "tools/call").writeObjectPropertyStart("params");
             json.writeStringProperty("name", name).writeName("arguments").writeRawValue(given);
             json.writeEndObject().writeEndObject();
-        }
+        });
         String host = policy.mcp().hosts().stream().findFirst().orElse(ANY_HOST);
         return new UnsentRequest(
-                "POST", host, pathLike(policy.mcp().paths().get(0).path()), "", message.toString());
+                "POST", host, pathLike(policy.mcp().paths().get(0).path()), "", message);
     }
 
     /** A path that a route's pattern matches. */

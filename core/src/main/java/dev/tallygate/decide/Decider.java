@@ -3,15 +3,10 @@ package dev.tallygate.decide;
 import dev.tallygate.caller.Caller;
 import dev.tallygate.classify.Bill;
 import dev.tallygate.classify.Hold;
-import dev.tallygate.policy.Budget;
 import dev.tallygate.policy.Capacity;
-import dev.tallygate.policy.Limit;
-import dev.tallygate.refusal.ErrorCode;
 import dev.tallygate.refusal.Refusal;
 import dev.tallygate.store.Charge;
-import dev.tallygate.store.Due;
 import dev.tallygate.store.Outcome;
-import dev.tallygate.store.Owner;
 import dev.tallygate.store.Pool;
 import dev.tallygate.store.Reading;
 import dev.tallygate.store.Stage;
@@ -22,7 +17,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Makes a bill out to a caller, and has the store pay it. Thread-safe; never blocks. */
+/** Has the store pay a caller's bill, and says what came of it. Thread-safe; never blocks. */
 public final class Decider {
     private static final CompletableFuture<Outcome> NOTHING_TO_PAY =
             CompletableFuture.completedFuture(new Outcome(true, List.of()));
@@ -48,8 +43,8 @@ public final class Decider {
         for (int i = 0; i < lines.size(); i++) {
             Bill.Line line = lines.get(i);
             boolean enforced = line.due().budget().enforced();
-            Refusal hopeless = enforced || foreseen == null ? charge(caller, line, charges) : null;
-            if (hopeless != null && !isExcused(bill, hopeless)) {
+            Refusal hopeless = enforced || foreseen == null ? Invoicing.charge(caller, line, charges) : null;
+            if (hopeless != null && !Invoicing.isExcused(bill, hopeless)) {
                 if (enforced) {
                     return refuseAt(bill, line.due().stage(), charges, hopeless);
                 }
@@ -90,8 +85,8 @@ public final class Decider {
             Caller caller, Bill bill, List<Charge> charges, @Nullable Refusal foreseen) {
         List<Claim> claims = new ArrayList<>(bill.holds().size());
         for (Hold hold : bill.holds()) {
-            Refusal hopeless = claim(caller, hold, claims);
-            if (hopeless != null && !isExcused(bill, hopeless)) {
+            Refusal hopeless = Invoicing.claim(caller, hold, claims);
+            if (hopeless != null && !Invoicing.isExcused(bill, hopeless)) {
                 if (hold.capacity().enforced()) {
                     return refuseAt(bill, Stage.OPERATION, charges, hopeless);
                 }
@@ -117,63 +112,6 @@ public final class Decider {
     /** A stage that would be refused is not counted. */
     private static void dropShadows(List<Charge> charges, Stage stage) {
         charges.removeIf(charge -> !charge.enforced() && charge.due().stage() == stage);
-    }
-
-    static boolean isExcused(Bill bill, Refusal refusal) {
-        return bill.isPublic() && refusal.code() == ErrorCode.MISSING_ATTRIBUTE;
-    }
-
-    /** Adds the line's charge, if it has one, or says why this caller could never pay it. */
-    static @Nullable Refusal charge(Caller caller, Bill.Line line, List<Charge> charges) {
-        Due due = line.due();
-        Budget budget = due.budget();
-        Limit limit = line.limit().of(caller);
-        if (limit != null && limit.isUnlimited()) {
-            return null;
-        }
-        if (line.refusal() != null) {
-            return line.refusal();
-        }
-        if (!due.attributes().isEmpty()) {
-            // A keys file may have any column, which the policy cannot know of when it is loaded.
-            for (String attribute : due.attributes().keySet()) {
-                if (caller.attribute(attribute) != null) {
-                    return Refusals.clash(budget.name(), attribute);
-                }
-            }
-        }
-        Owner owner = Owners.of(
-                caller, budget.per(), line.per(), due.operation(), due.attributes(), line.countsStrangersApart());
-        if (limit == null || owner == null) {
-            return Refusals.missing(budget.name(), Owners.lacking(caller, budget.per(), due.attributes()), due.stage());
-        }
-        if (due.awaited() > limit.ceiling()) {
-            return line.leavesReserve()
-                    ? Refusals.exceedsUnreserved(budget.name(), due.awaited(), limit.ceiling(), due.stage())
-                    : Refusals.exceeds(budget.name(), due.awaited(), limit.ceiling(), due.stage());
-        }
-        charges.add(new Charge(due, owner, limit.rates()));
-        return null;
-    }
-
-    /** Adds the hold's claim, if it has one, or says why this caller could never have it. */
-    static @Nullable Refusal claim(Caller caller, Hold hold, List<Claim> claims) {
-        Capacity capacity = hold.capacity();
-        Long running = capacity.running().of(caller);
-        if (running != null && running == Capacity.UNLIMITED) {
-            return null;
-        }
-        Long queued = capacity.queued().of(caller);
-        Pool pool = Owners.pool(caller, capacity, hold.per());
-        if (running == null || queued == null || pool == null) {
-            return Refusals.missing(capacity.name(), Owners.lacking(caller, capacity.per()), Stage.OPERATION);
-        }
-        Claim claim = Claim.of(hold, pool, running, queued);
-        if (claim.ticket().count() > claim.ceiling()) {
-            return Refusals.exceeds(capacity.name(), claim.ticket().count(), claim.ceiling(), Stage.OPERATION);
-        }
-        claims.add(claim);
-        return null;
     }
 
     private CompletableFuture<Decision> pay(

@@ -37,7 +37,7 @@ final class Previewing {
         this.queueing = queueing;
         this.bill = bill;
         for (Bill.Line line : bill.lines()) {
-            if (line.due().budget().enforced() && applies(Decider.charge(caller, line, charges))) {
+            if (line.due().budget().enforced() && applies(Invoicing.charge(caller, line, charges))) {
                 owed.add(line);
             }
         }
@@ -46,14 +46,14 @@ final class Previewing {
         }
         for (Hold hold : bill.holds()) {
             if (hold.capacity().enforced()) {
-                applies(Decider.claim(caller, hold, claims));
+                applies(Invoicing.claim(caller, hold, claims));
             }
         }
     }
 
     /** Keeps the first reason why the request could never be admitted, and is false for one that is excused. */
     private boolean applies(@Nullable Refusal never) {
-        if (never != null && Decider.isExcused(bill, never)) {
+        if (never != null && Invoicing.isExcused(bill, never)) {
             return false;
         }
         hopeless = hopeless == null ? never : hopeless;
@@ -132,6 +132,12 @@ final class Previewing {
 
     private Preview preview(OptionalLong fits, OptionalLong freeSlots, boolean queues, @Nullable Refusal refusal) {
         Map<String, Long> spends = Bill.totals(owed);
-        return new Preview(spends, fits, freeSlots, queues, refusal == null ? null : refusal.withHint(bill.hint()));
+        return new Preview(
+                bill.operation(),
+                spends,
+                fits,
+                freeSlots,
+                queues,
+                refusal == null ? null : refusal.withHint(bill.hint()));
     }
 }

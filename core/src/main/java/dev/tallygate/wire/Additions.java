@@ -1,7 +1,5 @@
 package dev.tallygate.wire;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.tallygate.classify.Bill;
 import dev.tallygate.decide.Decision;
 import dev.tallygate.mcp.Addition;
@@ -10,6 +8,7 @@ import dev.tallygate.mcp.Message;
 import dev.tallygate.mcp.MessageId;
 import dev.tallygate.policy.AgentSettings;
 import dev.tallygate.store.Reading;
+import dev.tallygate.text.Json;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -73,11 +72,11 @@ public final class Additions {
         return lowest;
     }
 
-    private static byte[] warning(Reading low, @Nullable String hint) {
+    private static String warning(Reading low, @Nullable String hint) {
         String budget = low.charge().budget();
-        String message = "The %s budget has %s of %s left."
-                .formatted(budget, low.remaining(), low.rate().count());
-        return RefusalBodies.render(json -> {
+        String message = "The " + budget + " budget has " + low.remaining() + " of "
+                + low.rate().count() + " left.";
+        return Json.text(json -> {
             json.writeStartObject().writeObjectPropertyStart("warning");
             json.writeStringProperty("code", WARNING_CODE).writeStringProperty("message", message);
             json.writeObjectPropertyStart("details").writeStringProperty("scope", budget);
@@ -90,11 +89,10 @@ public final class Additions {
         });
     }
 
-    private static Addition textItem(byte[] text) {
-        byte[] item = RefusalBodies.render(json -> json.writeStartObject()
+    private static Addition textItem(String text) {
+        return new Addition.Content(Json.text(json -> json.writeStartObject()
                 .writeStringProperty("type", "text")
-                .writeStringProperty("text", new String(text, UTF_8))
-                .writeEndObject());
-        return new Addition.Content(new String(item, UTF_8));
+                .writeStringProperty("text", text)
+                .writeEndObject()));
     }
 }

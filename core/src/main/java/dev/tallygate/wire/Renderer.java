@@ -1,7 +1,5 @@
 package dev.tallygate.wire;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.tallygate.decide.Decision;
 import dev.tallygate.http.Content;
 import dev.tallygate.http.Header;
@@ -14,6 +12,7 @@ import dev.tallygate.policy.Policy;
 import dev.tallygate.policy.RefusalSettings;
 import dev.tallygate.refusal.ErrorCode;
 import dev.tallygate.refusal.Refusal;
+import dev.tallygate.text.Json;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
@@ -72,14 +71,14 @@ public final class Renderer {
             headers.set(Header.WWW_AUTHENTICATE, challenge(request, onMcpPath));
         }
         if (envelope != null && refusal.ofOperation() && answersInBand(request, envelope)) {
-            return new Reply(200, RefusalBodies.answers(forms.toolResult(), refusal, envelope));
+            return new Reply(200, RpcAnswers.refusals(forms.toolResult(), refusal, envelope));
         }
         int status = refusal.code().status();
         if (onMcpPath && refusal.code().isUnreadable()) {
-            return new Reply(status, RefusalBodies.jsonRpcErrors(refusal, null));
+            return new Reply(status, RpcAnswers.errors(refusal, null));
         }
         if (onMcpPath && status == TOO_MANY_REQUESTS && forms.jsonRpcOnMcpPath()) {
-            return new Reply(status, RefusalBodies.jsonRpcErrors(refusal, envelope));
+            return new Reply(status, RpcAnswers.errors(refusal, envelope));
         }
         if (forms.body() == BodyForm.Fixed.PROBLEM) {
             headers.set(Header.CONTENT_TYPE, "application/problem+json");
@@ -95,13 +94,8 @@ public final class Renderer {
     public Reply tell(
             Status status, Decision decision, RequestHead request, @Nullable Envelope call, ResponseHeaders headers) {
         setOwnHeaders(decision, request, headers);
-        byte[] body = RefusalBodies.render(status::writeTo);
-        if (call == null) {
-            return new Reply(200, body);
-        }
-        String text = new String(body, UTF_8);
         return new Reply(
-                200, RefusalBodies.answerEach(call, (json, message) -> RefusalBodies.writeResult(json, text, false)));
+                200, call == null ? Json.bytes(status::writeTo) : RpcAnswers.result(call, Json.text(status::writeTo)));
     }
 
     private void setOwnHeaders(@Nullable Decision decision, RequestHead request, ResponseHeaders headers) {

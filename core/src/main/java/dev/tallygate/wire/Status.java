@@ -103,7 +103,8 @@ public record Status(
     }
 
     private static void write(JsonGenerator json, Preview preview) {
-        json.writeStartObject().writeBooleanProperty("admitted", preview.admitted());
+        json.writeStartObject().writeStringProperty("operation", preview.operation());
+        json.writeBooleanProperty("admitted", preview.admitted());
         writeSpends(json, preview.spends());
         preview.fits()
                 .ifPresentOrElse(fits -> json.writeNumberProperty("fits", fits), () -> json.writeNullProperty("fits"));

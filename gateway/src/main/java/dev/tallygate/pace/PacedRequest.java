@@ -13,6 +13,7 @@ import dev.tallygate.proxy.Upstream;
 import dev.tallygate.refusal.ErrorCode;
 import dev.tallygate.refusal.Refusal;
 import dev.tallygate.wire.RefusalBodies;
+import dev.tallygate.wire.RpcAnswers;
 import io.netty.buffer.ByteBuf;
 import io.netty.handler.codec.http.DefaultHttpHeaders;
 import io.netty.handler.codec.http.HttpHeaderNames;
@@ -128,7 +129,7 @@ final class PacedRequest implements ExchangeHandler, RefusalScreen.Listener {
             respond(
                     200,
                     refusal,
-                    RefusalBodies.answers(BodyForm.Fixed.STANDARD, refusal, requireNonNull(call.envelope())));
+                    RpcAnswers.refusals(BodyForm.Fixed.STANDARD, refusal, requireNonNull(call.envelope())));
         } else {
             fail(refusal);
         }

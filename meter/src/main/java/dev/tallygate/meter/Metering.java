@@ -30,40 +30,50 @@ public final class Metering {
     final Cancellations cancellations;
     final Observer observer;
     final Store store;
+    private final Lasting lasting;
+
+    /** Whatever remembers anything. Each metering hands it on to the next, so only the last need be closed. */
+    private record Lasting(
+            Store store,
+            Observer observer,
+            Decider decider,
+            BodyScanner scanner,
+            BufferSpace bufferSpace,
+            Cancellations cancellations) {}
 
     Metering(Policy policy, Identifier identifier, Store store, Observer observer, LongSupplier ticker) {
-        this.policy = policy;
-        this.identifier = identifier;
-        this.store = store;
-        this.observer = observer;
-        classifier = new Classifier(policy);
-        dearerMethods = new DearerMethods(policy);
-        decider = new Decider(store, ticker);
-        renderer = new Renderer(policy);
-        additions = new Additions(policy.agents());
-        statusDesk = new StatusDesk(policy, store, decider, renderer);
-        scanner = new BodyScanner(policy.bounds());
-        bufferSpace = new BufferSpace(policy.bounds());
-
-        cancellations = new Cancellations();
+        this(
+                policy,
+                identifier,
+                new Lasting(
+                        store,
+                        observer,
+                        new Decider(store, ticker),
+                        new BodyScanner(policy.bounds()),
+                        new BufferSpace(policy.bounds()),
+                        new Cancellations()));
     }
 
-    /** The next one. Whatever remembers anything is carried over, so only the last need be closed. */
     Metering(Policy policy, Identifier identifier, Metering previous) {
+        this(policy, identifier, previous.lasting);
+        observer.follow(policy);
+    }
+
+    private Metering(Policy policy, Identifier identifier, Lasting lasting) {
         this.policy = policy;
         this.identifier = identifier;
+        this.lasting = lasting;
+        store = lasting.store();
+        observer = lasting.observer();
+        decider = lasting.decider();
+        scanner = lasting.scanner();
+        bufferSpace = lasting.bufferSpace();
+        cancellations = lasting.cancellations();
         classifier = new Classifier(policy);
         dearerMethods = new DearerMethods(policy);
         renderer = new Renderer(policy);
         additions = new Additions(policy.agents());
-        store = previous.store;
-        observer = previous.observer;
-        observer.follow(policy);
-        decider = previous.decider;
         statusDesk = new StatusDesk(policy, store, decider, renderer);
-        scanner = previous.scanner;
-        bufferSpace = previous.bufferSpace;
-        cancellations = previous.cancellations;
     }
 
     public Policy policy() {

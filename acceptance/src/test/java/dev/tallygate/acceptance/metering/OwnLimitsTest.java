@@ -61,7 +61,7 @@ class OwnLimitsTest extends AgainstMockUpstream {
     void aPreviewIsForTheDoorThatIsAskedAbout() {
         start(POLICY);
         assertThat(preview("route=POST+/orders")).isEqualTo(parse("""
-                {"admitted":true,"spends":{"request":1,"write":2},"fits":5,"free_slots":2}"""));
+                {"operation":"create","admitted":true,"spends":{"request":1,"write":2},"fits":5,"free_slots":2}"""));
         assertThat(preview("tool=create").path("fits").asInt()).isEqualTo(4);
 
         client.post("/imports", "{\"rows\":[1,2,3,4,5,6,7]}").isSuccess();
