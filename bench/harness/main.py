@@ -11,7 +11,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptio
 from collections.abc import Callable
 from pathlib import Path
 
-from . import embedded, library, machine, pace, sizing, soak, startup, streams, wide
+from . import embedded, library, machine, pace, replay, sizing, soak, startup, streams, wide
 from .cases import CASES
 from .contestants import Tallygate
 from .races import RACES
@@ -22,6 +22,7 @@ RUNS: dict[str, Callable[[Options], None]] = {
     "startup": startup.run,
     "streams": streams.run,
     "sizing": sizing.run,
+    "replay": replay.run,
 }
 EVERYTHING = [*RUNS, "wide", "library", "embedded", "pace"]
 

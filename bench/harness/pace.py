@@ -24,8 +24,10 @@ def run(window_seconds: int) -> None:
     with workspace() as space:
         jobs = {transport: _job(space, transport, window_seconds) for transport in ("stdio", "listen")}
     report.heading(f"{RUNS} runs through pace, on a budget of {BUDGET} per {window_seconds} s")
-    report.table(["Transport", "Seconds", "Shortest possible", "Polls", "Median poll, ms", "Slowest poll, ms"],
-                 ([transport, f"{seconds:.2f}", shortest, len(polls), 1000 * median(polls), 1000 * max(polls)]
+    report.table(["Transport", "Seconds", "Shortest possible", "Polls", "Median poll, ms", "First poll, ms",
+                  "Slowest of the rest, ms"],
+                 ([transport, f"{seconds:.2f}", shortest, len(polls), 1000 * median(polls), 1000 * polls[0],
+                   1000 * max(polls[1:])]
                   for transport, (seconds, polls) in jobs.items()))
     report.targets([report.Target(f"Over the shortest time, {transport}", 100 * (seconds / shortest - 1),
                                   "%", "≤", must=10) for transport, (seconds, _) in jobs.items()])

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param publicRoutes those that the file names; {@code /.well-known/**} and preflights are not among them
  * @param enforced false when the whole policy is in shadow mode
  * @param budgets in the file's order
+ * @param methodInBody whether the API might run a POST as the method in its {@code _method} field
  * @param operations one for each name; where its routes differ in cost, with the costs of its tools
  */
 public record Policy(
@@ -26,6 +27,7 @@ public record Policy(
         @Nullable URI upstream,
         NamedUpstreams upstreams,
         boolean preserveHost,
+boolean methodInBody,
         StoreSettings store,
         @Nullable AdminSettings admin,
         McpSettings mcp,
