@@ -38,7 +38,7 @@ public final class PolicyLoader {
             "upstream",
             "upstreams",
             "preserve_host",
-"method_in_body",
+            "method_in_body",
             "store",
             "on_store_failure",
             "admin",
@@ -135,7 +135,7 @@ public final class PolicyLoader {
         URI upstream = policy.get("upstream").parse(Urls::server).orElse(null);
         NamedUpstreams upstreams = UpstreamsSection.read(policy.get("upstreams"));
         boolean preserveHost = policy.get("preserve_host").flag().orElse(false);
-boolean methodInBody = policy.get("method_in_body").flag().orElse(true);
+        boolean methodInBody = policy.get("method_in_body").flag().orElse(true);
         StoreSettings store = StoreSection.read(policy.get("store"), file);
         AdminSettings admin = AdminSection.read(policy.get("admin"), listen, file);
         Inherited inherited = Inherited.DEFAULTS.within(policy);
@@ -182,7 +182,7 @@ boolean methodInBody = policy.get("method_in_body").flag().orElse(true);
                 upstream,
                 upstreams,
                 preserveHost,
-methodInBody,
+                methodInBody,
                 store,
                 admin,
                 mcp,

@@ -27,7 +27,7 @@ public record Policy(
         @Nullable URI upstream,
         NamedUpstreams upstreams,
         boolean preserveHost,
-boolean methodInBody,
+        boolean methodInBody,
         StoreSettings store,
         @Nullable AdminSettings admin,
         McpSettings mcp,

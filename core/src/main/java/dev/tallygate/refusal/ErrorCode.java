@@ -19,6 +19,7 @@ public enum ErrorCode {
     HEADERS_TOO_LARGE(431),
     INTERNAL_ERROR(500),
     UPSTREAM_UNAVAILABLE(502),
+    OVERLOADED(503),
     IDENTITY_UNAVAILABLE(503),
     STORE_UNAVAILABLE(503),
     UPSTREAM_TIMEOUT(504);
@@ -53,7 +54,7 @@ public enum ErrorCode {
             case HEADERS_TOO_LARGE -> "Request Header Fields Too Large";
             case INTERNAL_ERROR -> "Internal Server Error";
             case UPSTREAM_UNAVAILABLE -> "Bad Gateway";
-            case IDENTITY_UNAVAILABLE, STORE_UNAVAILABLE -> "Service Unavailable";
+            case OVERLOADED, IDENTITY_UNAVAILABLE, STORE_UNAVAILABLE -> "Service Unavailable";
             case UPSTREAM_TIMEOUT -> "Gateway Timeout";
         };
     }

@@ -4,12 +4,10 @@ import dev.tallygate.proxy.Exchange;
 import dev.tallygate.proxy.ExchangeHandler;
 import dev.tallygate.refusal.ErrorCode;
 import dev.tallygate.refusal.Refusal;
-import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpRequest;
-import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import java.io.ByteArrayOutputStream;
@@ -117,12 +115,6 @@ final class AdminRequest implements ExchangeHandler {
     }
 
     // Nothing is forwarded, and nothing is held.
-
-    @Override
-    public void answerBegan(HttpResponse answer) {}
-
-    @Override
-    public void answerContinued(ByteBuf piece, boolean isLast) {}
 
     @Override
     public void ended() {}

@@ -10,7 +10,6 @@ import io.netty.buffer.ByteBuf;
 import io.netty.handler.codec.http.DefaultHttpHeaders;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaderValues;
-import io.netty.handler.codec.http.HttpResponse;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
@@ -96,9 +95,4 @@ abstract class ServiceCall implements ExchangeHandler {
     }
 
     // Nothing is forwarded.
-    @Override
-    public final void answerBegan(HttpResponse answer) {}
-
-    @Override
-    public final void answerContinued(ByteBuf piece, boolean isLast) {}
 }

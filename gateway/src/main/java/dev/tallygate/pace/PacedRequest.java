@@ -14,13 +14,11 @@ import dev.tallygate.refusal.ErrorCode;
 import dev.tallygate.refusal.Refusal;
 import dev.tallygate.wire.RefusalBodies;
 import dev.tallygate.wire.RpcAnswers;
-import io.netty.buffer.ByteBuf;
 import io.netty.handler.codec.http.DefaultHttpHeaders;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaderValues;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpRequest;
-import io.netty.handler.codec.http.HttpResponse;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -160,12 +158,6 @@ final class PacedRequest implements ExchangeHandler, RefusalScreen.Listener {
         }
         exchange.respond(status, headers, json);
     }
-
-    @Override
-    public void answerBegan(HttpResponse answer) {}
-
-    @Override
-    public void answerContinued(ByteBuf piece, boolean isLast) {}
 
     @Override
     public void ended() {

@@ -26,7 +26,7 @@ import org.slf4j.LoggerFactory;
  */
 final class Room {
     static final Refusal FULL =
-            new Refusal(ErrorCode.TOO_LARGE, "The gateway is holding too many requests at once.", null, 1, false);
+            new Refusal(ErrorCode.OVERLOADED, "The gateway is holding too many requests at once.", null, 1, false);
 
     private static final Logger LOG = LoggerFactory.getLogger(Room.class);
     private static final int HEAVY_BYTES = 64 << 10;

@@ -137,7 +137,10 @@ public final class MeteredRequest implements Observed {
     }
 
     private void decideByHeadOrBody(Target served) {
-        boolean isSettled = served.isOnMcpPath() || request instanceof OverriddenHead || !carrier.precedesRouting() || !metering.policy.methodInBody();
+        boolean isSettled = served.isOnMcpPath()
+                || request instanceof OverriddenHead
+                || !carrier.precedesRouting()
+                || !metering.policy.methodInBody();
         MethodField field = isSettled ? null : MethodField.of(request);
         List<String> dearer = field == null ? List.of() : metering.dearerMethods.of(request, served.isPublic());
         if (field == null || dearer.isEmpty()) {

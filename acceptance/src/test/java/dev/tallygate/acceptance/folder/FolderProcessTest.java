@@ -1,7 +1,5 @@
 package dev.tallygate.acceptance.folder;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.file.StandardWatchEventKinds.ENTRY_MODIFY;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -9,11 +7,10 @@ import dev.tallygate.acceptance.support.MockUpstream;
 import dev.tallygate.gateway.Gateway;
 import dev.tallygate.load.PolicyLoader;
 import dev.tallygate.proxy.StartException;
+import dev.tallygate.redis.servers.Await;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.WatchKey;
-import java.nio.file.WatchService;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
@@ -80,7 +77,7 @@ class FolderProcessTest {
         // Once a later write has begun, the one before it is committed. The kill may well cut the last one short.
         for (String later : List.of(OTHER, THIRD)) {
             first.callFrom(later).isSuccess();
-            awaitInFile(later);
+            Await.inFile(file, later);
         }
         first.kill();
         assertThat(policy.resolveSibling("tmp")).isEmptyDirectory();
@@ -178,16 +175,5 @@ class FolderProcessTest {
                 .singleElement()
                 .asString()
                 .startsWith("tallygate: cannot use the store " + folder + ": " + cause);
-    }
-
-    private void awaitInFile(String address) throws IOException, InterruptedException {
-        try (WatchService watcher = folder.getFileSystem().newWatchService()) {
-            folder.register(watcher, ENTRY_MODIFY);
-            while (!Files.readString(file, ISO_8859_1).contains(address)) {
-                WatchKey changed = watcher.take();
-                changed.pollEvents();
-                changed.reset();
-            }
-        }
     }
 }

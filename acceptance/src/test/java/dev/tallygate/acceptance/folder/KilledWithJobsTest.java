@@ -1,14 +1,9 @@
 package dev.tallygate.acceptance.folder;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.file.StandardWatchEventKinds.ENTRY_MODIFY;
-
 import dev.tallygate.acceptance.support.MockUpstream;
-import java.io.IOException;
+import dev.tallygate.redis.servers.Await;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.WatchKey;
-import java.nio.file.WatchService;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -45,7 +40,7 @@ class KilledWithJobsTest {
         // Once a later write has begun, the one before it is committed.
         for (String later : List.of("203.0.113.2", "203.0.113.3")) {
             submit(later, "run-of-" + later);
-            awaitInFile(parent.resolve("tallygate-state/api/usage.db"), "run-of-" + later);
+            Await.inFile(parent.resolve("tallygate-state/api/usage.db"), "run-of-" + later);
         }
         gateway.kill();
 
@@ -60,16 +55,5 @@ class KilledWithJobsTest {
     private void submit(String address, String id) {
         upstream.respondWith(MockUpstream.json(201, "{\"id\":\"%s\",\"status\":\"running\"}".formatted(id)));
         gateway.callFrom(address).isSuccess();
-    }
-
-    private static void awaitInFile(Path file, String text) throws IOException, InterruptedException {
-        try (WatchService watcher = file.getFileSystem().newWatchService()) {
-            file.getParent().register(watcher, ENTRY_MODIFY);
-            while (!Files.readString(file, ISO_8859_1).contains(text)) {
-                WatchKey changed = watcher.take();
-                changed.pollEvents();
-                changed.reset();
-            }
-        }
     }
 }

@@ -118,14 +118,14 @@ class MethodFieldTest extends AgainstMockUpstream {
     }
 
     @Test
-void anApiThatIgnoresTheFieldCanSaySo() {
-start("method_in_body: false\n" + POLICY);
+    void anApiThatIgnoresTheFieldCanSaySo() {
+        start("method_in_body: false\n" + POLICY);
 
-assertThat(budgets(post("/orders", FORM, "_method=DELETE"))).containsExactly("write");
-}
+        assertThat(budgets(post("/orders", FORM, "_method=DELETE"))).containsExactly("write");
+    }
 
-@Test
-void aBodyServesForItsMethodAndItsArguments() {
+    @Test
+    void aBodyServesForItsMethodAndItsArguments() {
         post("/pages", JSON, "{\"pages\": [1, 2, 3]}").hasRemaining("write", 97);
         post("/pages", JSON, "{\"pages\": [1, 2], \"_method\": \"DELETE\"}")
                 .hasRemaining("write", 95)

@@ -157,7 +157,7 @@ class SmallHeapTest extends JarFixture {
 
     private static void assertGaveWay(Wire client) throws IOException {
         RawAnswer answer = client.answer();
-        answer.assertError(413, "TOO_LARGE");
+        answer.assertError(503, "OVERLOADED");
         assertThat(answer.message()).contains("too many requests at once");
         assertThat(client.untilClosed()).isEmpty();
     }

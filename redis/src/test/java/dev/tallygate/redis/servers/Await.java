@@ -1,5 +1,11 @@
 package dev.tallygate.redis.servers;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -10,6 +16,17 @@ public final class Await {
     private static final Duration PAUSE = Duration.ofMillis(20);
 
     private Await() {}
+
+    /** Until these bytes are somewhere in a file of any kind. */
+    public static void inFile(Path file, String text) {
+        until(file + " holds " + text, () -> {
+            try {
+                return Files.readString(file, ISO_8859_1).contains(text);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        });
+    }
 
     public static void until(String what, BooleanSupplier condition) {
         long deadline = System.nanoTime() + PATIENCE.toNanos();
