@@ -95,6 +95,8 @@ CASES = {
     "status-tool": Case("Status tool, {:,} operations", 10, lambda _: Steady(
         Call(body=tool_call("rate_limit_status"), answer_holds=b'"tools":[')),
         FORWARDED, lambda size: replace(FOR_AGENTS, operations=size)),
-    "lookup": Case("{:,} keys that were looked up", 1000, lambda size: Steady(people=range(size)),
-                   FORWARDED, lambda _: Setup(lookup=True)),
+    "looked-up": Case("{:,} credentials that a lookup has named", 100, lambda size: Steady(people=range(size)),
+                      FORWARDED, lambda _: Setup(lookup=True)),
+    "lookup": Case("{:,} never-seen credentials, each looked up", 500, NewTokens, FORWARDED,
+                   lambda _: Setup(lookup=True)),
 }

@@ -13,7 +13,7 @@ from .setups import PEOPLE, Setup
 from .workspace import Workspace
 
 # For a JVM that is warm already, but has not met this load.
-REWARM_SECONDS = 3
+REWARM_SECONDS = 5
 
 
 @dataclass(frozen=True)

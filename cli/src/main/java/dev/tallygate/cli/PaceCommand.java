@@ -7,7 +7,6 @@ import dev.tallygate.pace.Pacer;
 import dev.tallygate.stdio.Bridge;
 import dev.tallygate.survey.WebUrls;
 import io.netty.util.NetUtil;
-import java.io.Console;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -73,7 +72,7 @@ final class PaceCommand implements Callable<Integer> {
         }
         if (listen != null) {
             serveHttp(pacing.listen(read("--listen", listen, Settings::listen)), server);
-        } else if (config || isOnTerminal()) {
+        } else if (config || ProgressBar.hasTerminal()) {
             printConfig(server);
         } else {
             serveStdio(pacing, server);
@@ -158,18 +157,6 @@ final class PaceCommand implements Callable<Integer> {
             return reader.apply(text);
         } catch (IllegalArgumentException e) {
             throw new IllegalArgumentException(option + ": " + e.getMessage(), e);
-        }
-    }
-
-    @SuppressWarnings("SystemConsoleNull")
-    private static boolean isOnTerminal() {
-        Console console = System.console();
-        try {
-            // From Java 22 on there may be a console without a terminal, and this method tells them apart.
-            return console != null
-                    && (boolean) Console.class.getMethod("isTerminal").invoke(console);
-        } catch (ReflectiveOperationException beforeJava22) {
-            return true;
         }
     }
 }

@@ -1,10 +1,12 @@
 package dev.tallygate.classify;
 
 import dev.tallygate.policy.Budget;
+import dev.tallygate.policy.Cost;
 import dev.tallygate.policy.Policy;
 import dev.tallygate.policy.Spends;
 import dev.tallygate.refusal.Refusal;
 import dev.tallygate.store.Due;
+import dev.tallygate.store.Owner;
 import dev.tallygate.store.Stage;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -45,8 +47,7 @@ final class BillBuilder {
         items.add(item);
         item.operations().forEach(operation -> calls(operation.name()));
         item.owed().forEach((counter, amount) -> {
-            boolean isPaid =
-                    mcpDoor && amount.refusal() == null && Item.costIn(spends.mcpRequest(), amount.budget()) > 0;
+            boolean isPaid = mcpDoor && amount.refusal() == null && Cost.in(spends.mcpRequest(), amount.budget()) > 0;
             if (!isPaid) {
                 amounts.merge(counter, amount, Amount::plus);
             }
@@ -72,7 +73,7 @@ final class BillBuilder {
                             awaited,
                             counter.attributes()),
                     budget.limitAt(mcpDoor),
-                    String.join(",", budget.per()).intern(),
+                    Owner.joined(budget.per()),
                     spends.countsStrangersApart(budget),
                     amount.refusal()));
         });

@@ -1,6 +1,7 @@
 package dev.tallygate.classify;
 
 import dev.tallygate.policy.Capacity;
+import dev.tallygate.store.Owner;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
@@ -34,7 +35,7 @@ public record Hold(Capacity capacity, String per, List<Integer> messages) {
         }
         List<Hold> holds = new ArrayList<>(messages.size());
         messages.forEach((capacity, positions) ->
-                holds.add(new Hold(capacity, String.join(",", capacity.per()).intern(), List.copyOf(positions))));
+                holds.add(new Hold(capacity, Owner.joined(capacity.per()), List.copyOf(positions))));
         return List.copyOf(holds);
     }
 }

@@ -2,7 +2,6 @@ package dev.tallygate.classify;
 
 import dev.tallygate.policy.Budget;
 import dev.tallygate.policy.Capacity;
-import dev.tallygate.policy.Cost;
 import dev.tallygate.policy.Operation;
 import dev.tallygate.policy.Spends;
 import java.util.ArrayList;
@@ -38,16 +37,6 @@ record Item(List<Operation> operations, Map<Counter, Amount> owed, List<Capacity
         watches.addAll(holds);
         watches.removeIf(capacity -> capacity.jobs() == null);
         return new Item(operations, dearest, holds, watches);
-    }
-
-    /** How much of the budget is among these costs. */
-    static long costIn(List<Cost> costs, Budget budget) {
-        for (Cost cost : costs) {
-            if (cost.budget().equals(budget)) {
-                return cost.amount();
-            }
-        }
-        return 0;
     }
 
     /** The same in a request that never reaches the operation's stage. */

@@ -81,7 +81,7 @@ final class McpTariff {
         List<Amount> perRequest = new ArrayList<>(spends.mcpRequest().size());
         for (Cost once : spends.mcpRequest()) {
             Budget budget = once.budget();
-            boolean isLetPast = finishes || (Item.costIn(spends.reads(), budget) > 0 && onlyWrites(item, budget));
+            boolean isLetPast = finishes || (Cost.in(spends.reads(), budget) > 0 && onlyWrites(item, budget));
             perRequest.add(Amount.of(new Cost(budget, Math.max(once.amount(), item.mostOf(budget))), !isLetPast));
         }
         return new Priced(item, perRequest, finishes);
@@ -94,7 +94,7 @@ final class McpTariff {
                 .map(Cost::budget)
                 .filter(budget -> budget.enforced() || !seenBy.enforced())
                 .toList();
-        return !spent.isEmpty() && spent.stream().allMatch(budget -> Item.costIn(spends.reads(), budget) == 0);
+        return !spent.isEmpty() && spent.stream().allMatch(budget -> Cost.in(spends.reads(), budget) == 0);
     }
 
     private Bill served(List<Priced> messages) {

@@ -49,9 +49,10 @@ public final class RestCall {
 
     /** Why the upstream might find other arguments than those in the body's JSON, if it might. */
     private @Nullable Refusal check(RequestHead request) {
-        List<String> inQuery =
-                Query.names(request.query()).map(Keys::ofParameter).toList();
-        for (String pointer : pointers) {
+        List<String> inQuery = request.query().isEmpty()
+                ? List.of()
+                : Query.names(request.query()).map(Keys::ofParameter).toList();
+        for (String pointer : inQuery.isEmpty() ? Set.<String>of() : pointers) {
             // Some frameworks merge the query into the body, and let it win.
             if (Keys.isAmong(JsonPointer.compile(pointer).getMatchingProperty(), inQuery)) {
                 return new Refusal(
@@ -83,11 +84,12 @@ public final class RestCall {
     /** The request's target: still pending if it has a body that can be read, and must be. */
     Target target(RequestHead request, boolean toMcpServer) {
         Refusal unreadable = pointers.isEmpty() ? null : check(request);
+        Target.Kind kind = isPublic ? Target.Kind.PUBLIC : Target.Kind.REST;
+        if (unreadable == null && !pointers.isEmpty() && request.hasBody()) {
+            return new Target(kind, null, toMcpServer, this);
+        }
         return new Target(
-                isPublic ? Target.Kind.PUBLIC : Target.Kind.REST,
-                bill(unreadable == null ? Arguments.NONE : Arguments.unreadable(unreadable)),
-                toMcpServer,
-                unreadable == null && !pointers.isEmpty() && request.hasBody() ? this : null);
+                kind, bill(unreadable == null ? Arguments.NONE : Arguments.unreadable(unreadable)), toMcpServer);
     }
 
     /** One for each way that the path could be read. */

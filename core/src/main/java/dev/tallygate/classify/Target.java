@@ -1,16 +1,22 @@
 package dev.tallygate.classify;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.tallygate.mcp.Arguments;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a request's head says that it is for.
  *
- * @param bill what it owes; for MCP, what it owes if it has no body
+ * @param owed null while it is pending
  * @param toMcpServer whether it goes to {@code mcp.upstream}, where the policy names one
- * @param pending the REST call, if its body may change what it owes; {@code bill} is then what it owes with none
+ * @param pending the REST call, if its body may change what it owes
  */
 public record Target(
-        Kind kind, Bill bill, boolean toMcpServer, @Nullable RestCall pending) {
+        Kind kind,
+        @Nullable Bill owed,
+        boolean toMcpServer,
+        @Nullable RestCall pending) {
     public Target(Kind kind, Bill bill, boolean toMcpServer) {
         this(kind, bill, toMcpServer, null);
     }
@@ -25,6 +31,11 @@ public record Target(
         PUBLIC,
         /** A CORS preflight for the MCP path: public, but only for allowed origins. */
         MCP_PREFLIGHT
+    }
+
+    /** What it owes if it has no body. */
+    public Bill bill() {
+        return owed != null ? owed : requireNonNull(pending).bill(Arguments.NONE);
     }
 
     public boolean isPublic() {

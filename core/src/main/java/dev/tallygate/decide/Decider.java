@@ -7,6 +7,7 @@ import dev.tallygate.policy.Capacity;
 import dev.tallygate.refusal.Refusal;
 import dev.tallygate.store.Charge;
 import dev.tallygate.store.Outcome;
+import dev.tallygate.store.Owner;
 import dev.tallygate.store.Pool;
 import dev.tallygate.store.Reading;
 import dev.tallygate.store.Stage;
@@ -72,7 +73,7 @@ public final class Decider {
 
     /** Frees the slot of a job that is over, and says whether it held one. */
     public CompletableFuture<Boolean> finishJob(Caller caller, Capacity capacity, String id) {
-        Pool pool = Owners.pool(caller, capacity, String.join(",", capacity.per()));
+        Pool pool = Owners.pool(caller, capacity, Owner.joined(capacity.per()));
         if (pool == null) {
             throw new IllegalArgumentException(
                     capacity.name() + " needs the caller's " + Owners.lacking(caller, capacity.per()));

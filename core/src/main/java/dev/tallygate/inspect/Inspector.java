@@ -73,15 +73,16 @@ public final class Inspector {
 
     /** @param mcpDoor whether the limits are those that MCP is held to, without their reserves */
     public CompletableFuture<CallerUsage> usage(Policy policy, Caller caller, boolean mcpDoor) {
+        Map<String, String> given = given(caller);
         List<Lacking> lacking = new ArrayList<>();
         List<CompletableFuture<List<BudgetUsage>>> budgets = new ArrayList<>();
         for (Budget budget : policy.budgets()) {
             Limit limit = budget.limitAt(mcpDoor).of(caller);
-            Map<String, Owner> counters = counters(policy, caller, budget);
+            Map<String, Owner> counters = counters(policy, caller, budget, given);
             if (limit != null && limit.isUnlimited()) {
                 budgets.add(CompletableFuture.completedFuture(List.of(unused(budget, null))));
             } else if (limit == null || counters.isEmpty()) {
-                lacking.add(new Lacking(budget.name(), Owners.lacking(caller, budget.per(), given(caller))));
+                lacking.add(new Lacking(budget.name(), Owners.lacking(caller, budget.per(), given)));
             } else {
                 budgets.add(read(budget, limit, counters));
             }
@@ -108,7 +109,8 @@ public final class Inspector {
      */
     public CompletableFuture<Map<String, String>> reset(Policy policy, Caller caller, String name) {
         Budget budget = named("budget", name, policy.budgets(), Budget::name);
-        Collection<Owner> owners = counters(policy, caller, budget).values();
+        Collection<Owner> owners =
+                counters(policy, caller, budget, given(caller)).values();
         if (owners.isEmpty()) {
             throw new LackingException(name, Owners.lacking(caller, budget.per(), given(caller)));
         }
@@ -166,17 +168,17 @@ public final class Inspector {
     }
 
     /** The caller's counters, by operation; none if they lack an attribute. */
-    private static Map<String, Owner> counters(Policy policy, Caller caller, Budget budget) {
+    private static Map<String, Owner> counters(Policy policy, Caller caller, Budget budget, Map<String, String> given) {
         List<String> operations = new ArrayList<>(List.of(Operation.NONE));
         if (budget.per().contains(Budget.OPERATION)) {
             policy.operations().forEach(operation -> operations.add(operation.name()));
             operations.addAll(List.of(Operation.READS, Operation.WRITES, Operation.OTHER_TOOLS));
         }
-        String per = String.join(",", budget.per()).intern();
+        String per = Owner.joined(budget.per());
         boolean strangersApart = policy.spends().countsStrangersApart(budget);
         Map<String, Owner> counters = new LinkedHashMap<>();
         for (String operation : operations) {
-            Owner owner = Owners.of(caller, budget.per(), per, operation, given(caller), strangersApart);
+            Owner owner = Owners.of(caller, budget.per(), per, operation, given, strangersApart);
             if (owner != null) {
                 counters.put(operation, owner);
             }
@@ -192,7 +194,7 @@ public final class Inspector {
     }
 
     private static @Nullable Pool pool(Caller caller, Capacity capacity) {
-        return Owners.pool(caller, capacity, String.join(",", capacity.per()).intern());
+        return Owners.pool(caller, capacity, Owner.joined(capacity.per()));
     }
 
     private CompletableFuture<List<BudgetUsage>> read(Budget budget, Limit limit, Map<String, Owner> counters) {

@@ -109,8 +109,12 @@ public final class RequestPath {
 
     /** The one form of all the texts that differ only in letter case. */
     public static String foldCase(String text) {
-        StringBuilder folded = new StringBuilder();
-        text.codePoints().forEach(c -> folded.appendCodePoint(Character.toLowerCase(Character.toUpperCase(c))));
+        StringBuilder folded = new StringBuilder(text.length());
+        for (int i = 0; i < text.length(); ) {
+            int c = text.codePointAt(i);
+            folded.appendCodePoint(Character.toLowerCase(Character.toUpperCase(c)));
+            i += Character.charCount(c);
+        }
         return folded.toString();
     }
 }

@@ -49,12 +49,9 @@ public final class AnswerSplicer {
     /** Takes the next piece of the body, and gives what is to be sent now. */
     public byte[] splice(byte[] piece, boolean isLast) {
         // Each run begins at a bracket, so a list can only ever close on the first byte of what the parser is reading.
-        int start = 0;
-        for (int end = 1; end <= piece.length; end++) {
-            if (end == piece.length || piece[end] == ']') {
-                pass(piece, start, end - start);
-                start = end;
-            }
+        for (int start = 0, end; start < piece.length; start = end) {
+            end = nextBracket(piece, start + 1);
+            pass(piece, start, end - start);
         }
         if (isLast) {
             endDocument();
@@ -67,6 +64,15 @@ public final class AnswerSplicer {
     /** Whether the rest of the body may be sent without coming here. */
     public boolean isDone() {
         return awaited.isEmpty() && held == null;
+    }
+
+    private static int nextBracket(byte[] piece, int from) {
+        for (int i = from; i < piece.length; i++) {
+            if (piece[i] == ']') {
+                return i;
+            }
+        }
+        return piece.length;
     }
 
     private void pass(byte[] piece, int start, int length) {

@@ -6,7 +6,9 @@ import dev.tallygate.refusal.Refusal;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
@@ -16,6 +18,9 @@ import tools.jackson.core.exc.StreamReadException;
 
 /** Picks from a body the values that a policy names, and keeps nothing else of it. Thread-safe. */
 public final class ArgumentScanner {
+    private static final int MAX_TREES = 4096;
+
+    private final Map<Set<String>, PointerTree> trees = new ConcurrentHashMap<>();
     private final RenewedFactory factory;
     private final Arguments pastBounds;
 
@@ -31,7 +36,9 @@ public final class ArgumentScanner {
     public Arguments ofDocument(InputStream body, Set<String> pointers) {
         try (JsonParser parser = factory.current().createParser(ObjectReadContext.empty(), body)) {
             try {
-                Arguments arguments = parser.nextToken() == null ? Arguments.NONE : PointerTree.pick(parser, pointers);
+                Arguments arguments = parser.nextToken() == null
+                        ? Arguments.NONE
+                        : tree(pointers).pick(parser);
                 return parser.nextToken() == null ? arguments : malformed("The body has more than one JSON value.");
             } catch (StreamConstraintsException e) {
                 return pastBounds;
@@ -75,17 +82,25 @@ public final class ArgumentScanner {
         return new Envelope(messages, envelope.isBatch());
     }
 
-    private static Arguments params(JsonParser parser, Set<String> pointers) {
+    private Arguments params(JsonParser parser, Set<String> pointers) {
         Arguments params = Arguments.NONE;
         parser.nextToken();
         for (String key = parser.nextName(); key != null; key = parser.nextName()) {
             if (parser.nextToken() != JsonToken.VALUE_NULL && key.equals("params") && !pointers.isEmpty()) {
-                params = PointerTree.pick(parser, pointers);
+                params = tree(pointers).pick(parser);
             } else {
                 parser.skipChildren();
             }
         }
         return params;
+    }
+
+    /** Only a policy names pointers, but one scanner outlasts many reloads. */
+    private PointerTree tree(Set<String> pointers) {
+        if (trees.size() > MAX_TREES) {
+            trees.clear();
+        }
+        return trees.computeIfAbsent(pointers, PointerTree::of);
     }
 
     private static Arguments malformed(String message) {

@@ -17,7 +17,8 @@ final class PointerTree {
     private final Set<String> lookalikes = new HashSet<>();
     private @Nullable String pointer;
 
-    static Arguments pick(JsonParser parser, Collection<String> pointers) {
+    /** Never changed after this, so threads may share it. */
+    static PointerTree of(Collection<String> pointers) {
         PointerTree root = new PointerTree();
         for (String pointer : pointers) {
             PointerTree node = root;
@@ -27,8 +28,12 @@ final class PointerTree {
             }
             node.pointer = pointer;
         }
+        return root;
+    }
+
+    Arguments pick(JsonParser parser) {
         Map<String, Argument> picked = new HashMap<>();
-        root.read(parser, picked);
+        read(parser, picked);
         return new Arguments(picked, null);
     }
 

@@ -13,4 +13,14 @@ public record Cost(Budget budget, long amount) {
         costs.forEach(cost -> dearest.merge(cost.budget.name(), cost, (a, b) -> a.amount >= b.amount ? a : b));
         return List.copyOf(dearest.values());
     }
+
+    /** How much of the budget is among these costs. */
+    public static long in(List<Cost> costs, Budget budget) {
+        for (Cost cost : costs) {
+            if (cost.budget.equals(budget)) {
+                return cost.amount;
+            }
+        }
+        return 0;
+    }
 }

@@ -1,5 +1,6 @@
 package dev.tallygate.policy;
 
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +25,7 @@ public record Spends(
 
     /** Only a budget that is meant for everyone together is shared, and then not if bad tokens can spend it. */
     public boolean countsStrangersApart(Budget budget) {
-        return everyRequest.stream().anyMatch(cost -> cost.budget().equals(budget) && cost.amount() > 0)
-                || budget.per().stream().anyMatch(attribute -> !attribute.equals(Budget.OPERATION));
+        return Cost.in(everyRequest, budget) > 0
+                || budget.per().size() > Collections.frequency(budget.per(), Budget.OPERATION);
     }
 }

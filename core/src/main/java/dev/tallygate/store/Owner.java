@@ -38,6 +38,11 @@ public final class Owner implements Comparable<Owner> {
         this.hash = mixed;
     }
 
+    /** The attributes' names as {@link #per} has them. Interned, so that they can be compared by identity. */
+    public static String joined(List<String> per) {
+        return String.join(",", per).intern();
+    }
+
     public String per() {
         return per;
     }

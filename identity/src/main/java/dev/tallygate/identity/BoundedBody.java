@@ -1,7 +1,6 @@
 package dev.tallygate.identity;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import java.io.ByteArrayOutputStream;
 import java.net.http.HttpResponse.BodySubscriber;
@@ -20,24 +19,38 @@ final class BoundedBody implements BodySubscriber<String> {
     private final Semaphore room;
     private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     private final CompletableFuture<String> text = new CompletableFuture<>();
-    private @Nullable Subscription subscription;
-    private boolean released;
+    private volatile @Nullable Subscription subscription;
+    private volatile boolean released;
 
     /** @param room the bytes that all answers share */
     BoundedBody(Semaphore room) {
         this.room = room;
     }
 
-    /** Gives the room back, however the exchange ended. To be called once. */
-    synchronized void release() {
-        released = true;
-        room.release(bytes.size());
+    /** Gives the room back, and hangs up on an answer that is still coming. To be called once. */
+    void release() {
+        synchronized (this) {
+            released = true;
+            room.release(bytes.size());
+        }
+        hangUp(new Fetch.Failure("it was given up on"));
+    }
+
+    private void hangUp(Fetch.Failure why) {
+        Subscription reading = subscription;
+        if (reading != null && text.completeExceptionally(why)) {
+            reading.cancel();
+        }
     }
 
     @Override
     public void onSubscribe(Subscription subscription) {
         this.subscription = subscription;
-        subscription.request(Long.MAX_VALUE);
+        if (released) {
+            hangUp(new Fetch.Failure("it was given up on"));
+        } else {
+            subscription.request(Long.MAX_VALUE);
+        }
     }
 
     @Override
@@ -47,8 +60,7 @@ final class BoundedBody implements BodySubscriber<String> {
                 add(piece);
             }
         } catch (Fetch.Failure e) {
-            text.completeExceptionally(e);
-            requireNonNull(subscription).cancel();
+            hangUp(e);
         }
     }
 

@@ -70,7 +70,7 @@ final class Fetch {
         static final HttpClient CLIENT = HttpClient.newBuilder()
                 .version(HttpClient.Version.HTTP_1_1)
                 .followRedirects(HttpClient.Redirect.NEVER)
-                .executor(THREADS)
+                .executor(Runnable::run)
                 .build();
     }
 
@@ -79,8 +79,8 @@ final class Fetch {
     /** Does none of the work on the calling thread. The timeout covers the body too. */
     static <T> CompletableFuture<T> json(Supplier<HttpRequest.Builder> request, Duration timeout, Reader<T> reader) {
         BoundedBody body = new BoundedBody(ROOM_FOR_ANSWERS);
-        return CompletableFuture.supplyAsync(request, THREADS)
-                .thenComposeAsync(made -> send(made, timeout, body), THREADS)
+        return CompletableFuture.supplyAsync(() -> send(request.get(), timeout, body), THREADS)
+                .orTimeout(timeout.toMillis(), MILLISECONDS)
                 .thenApplyAsync(answer -> read(answer, reader), READING)
                 .whenComplete((result, failure) -> body.release());
     }
@@ -117,15 +117,16 @@ final class Fetch {
         }
     }
 
-    private static CompletableFuture<Answer> send(HttpRequest.Builder request, Duration timeout, BoundedBody body) {
-        CompletableFuture<HttpResponse<String>> exchange = Shared.CLIENT.sendAsync(
-                request.header("Accept", "application/json")
-                        .header("User-Agent", "Tallygate")
-                        .timeout(timeout)
-                        .build(),
-                head -> body);
-        return exchange.thenApply(response -> new Answer(response.statusCode(), response.body()))
-                .orTimeout(timeout.toMillis(), MILLISECONDS)
-                .whenCompleteAsync((answer, failure) -> exchange.cancel(true), THREADS);
+    /** Blocks, since the client's asynchronous form passes each answer through several threads, which costs more than the exchange. */
+    private static Answer send(HttpRequest.Builder request, Duration timeout, BoundedBody body) {
+        request.header("Accept", "application/json")
+                .header("User-Agent", "Tallygate")
+                .timeout(timeout);
+        try {
+            HttpResponse<String> response = Shared.CLIENT.send(request.build(), head -> body);
+            return new Answer(response.statusCode(), response.body());
+        } catch (IOException | InterruptedException e) {
+            throw new CompletionException(e);
+        }
     }
 }
