@@ -3,6 +3,7 @@ package dev.tallygate.drift;
 import dev.tallygate.match.Route;
 import dev.tallygate.match.RouteTable;
 import dev.tallygate.match.ToolTable;
+import dev.tallygate.policy.AgentSettings;
 import dev.tallygate.policy.ArgumentRules;
 import dev.tallygate.policy.Budget;
 import dev.tallygate.policy.Cost;
@@ -35,7 +36,10 @@ public final class Drift {
     public static List<Finding> find(Policy policy, Survey survey) {
         Drift drift = new Drift(policy);
         if (survey.mcp() != null) {
-            survey.tools().forEach(drift::checkListed);
+            // A gateway in front of the server lists this tool and answers it itself.
+            survey.tools().stream()
+                    .filter(tool -> !tool.name().equals(AgentSettings.STATUS_TOOL))
+                    .forEach(drift::checkListed);
             survey.tools().forEach(drift::checkArgumentsExist);
             drift.checkToolsExist(survey.tools());
         }

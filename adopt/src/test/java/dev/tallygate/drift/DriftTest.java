@@ -49,6 +49,15 @@ class DriftTest {
     }
 
     @Test
+    void aGatewaysOwnToolNeedsNoOperation() {
+        Survey survey = tools(new Tool("add", Effect.WRITES), new Tool("rate_limit_status", Effect.READS));
+
+        assertThat(check("  add: { tool: add }", survey)).isEmpty();
+        assertThat(check("  add: { tool: add }\nagents: { status_tool: true }", survey))
+                .isEmpty();
+    }
+
+    @Test
     void aPointerToAnArgumentThatTheToolLacksIsPointedOut() {
         Survey survey = tools(new Tool("add", Effect.WRITES, Set.of("notes")));
 
