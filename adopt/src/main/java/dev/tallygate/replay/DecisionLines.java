@@ -8,6 +8,8 @@ import dev.tallygate.policy.Policy;
 import dev.tallygate.refusal.ErrorCode;
 import dev.tallygate.text.Text;
 import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -23,9 +25,20 @@ import tools.jackson.core.json.JsonFactory;
 
 /** Reads lines of the gateway's decision log. Fields that it does not know are passed over. */
 final class DecisionLines {
+    // A log that has been through another tool may have a space for the T, and an offset like +0000 or +00.
+    private static final DateTimeFormatter TIME_FORMAT = new DateTimeFormatterBuilder()
+            .parseCaseInsensitive()
+            .append(DateTimeFormatter.ISO_LOCAL_DATE)
+            .appendPattern("['T'][ ]")
+            .append(DateTimeFormatter.ISO_LOCAL_TIME)
+            .appendPattern("[ ]")
+            .parseLenient()
+            .appendOffset("+HH", "Z")
+            .toFormatter(Locale.ROOT)
+            .withResolverStyle(ResolverStyle.STRICT);
+
     private final JsonFactory factory = new JsonFactory();
-    private final Times times =
-            new Times(DateTimeFormatter.ISO_OFFSET_DATE_TIME, "uuuu-MM-ddTHH:mm:".length(), "2027-01-04T09:30:00.125Z");
+    private final Times times = new Times(TIME_FORMAT, "uuuu-MM-ddTHH:mm:".length(), "2027-01-04T09:30:00.125Z");
     // By the caller's JSON, which is parsed only the first time.
     private final Map<String, Sender> identified = new HashMap<>();
     private final Map<String, Sender> unidentified = new HashMap<>();

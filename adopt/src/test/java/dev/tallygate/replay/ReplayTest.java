@@ -225,6 +225,20 @@ class ReplayTest {
     }
 
     @Test
+    void aDecisionsTimeMayBeSpelledAsOtherToolsDo() throws IOException {
+        for (String time : List.of(
+                "2027-01-04 09:30:00.125Z",
+                "2027-01-04T09:30:00.125+0000",
+                "2027-01-04 09:30:00.125+00",
+                "2027-01-04 15:00:00.125 +0530",
+                "2027-01-04T06:00:00.125-03:30")) {
+            assertThat(replay(BY_ADDRESS, DECISION + DECISION.replace("2027-01-04T09:30:00.125Z", time)))
+                    .as(time)
+                    .isEqualTo(replay(BY_ADDRESS, DECISION.repeat(2)));
+        }
+    }
+
+    @Test
     void unreadableLinesAreCountedAndTheFirstShownWithoutTheirQueries() throws IOException {
         String log = GET + "x".repeat(3 * Lines.MAX_BYTES) + "\n" + GET.replace("04/Jan", "31/Feb")
                 + "GET /things?key=secret\n" + DECISION.substring(0, 90) + "\n" + "{}\n"
