@@ -63,6 +63,11 @@ class LauncherTest {
     }
 
     @Test
+    void aGatewayExitsWhenItRunsOutOfHeap() throws Exception {
+        assertThat(end(start("run")).out()).containsSubsequence("-XX:+ExitOnOutOfMemoryError", "-jar", "run");
+    }
+
+    @Test
     void rebuildsAfterASourceIsDeleted() throws Exception {
         launch();
         try (Stream<Path> files = Files.walk(root)) {
@@ -187,8 +192,12 @@ class LauncherTest {
     }
 
     private Process start() throws IOException {
+        return start("check");
+    }
+
+    private Process start(String command) throws IOException {
         ProcessBuilder builder =
-                new ProcessBuilder(launcher.toString(), "check", "a policy.yaml").directory(folder.toFile());
+                new ProcessBuilder(launcher.toString(), command, "a policy.yaml").directory(folder.toFile());
         builder.environment().putAll(environment);
         return builder.start();
     }
