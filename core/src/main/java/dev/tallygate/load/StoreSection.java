@@ -50,8 +50,7 @@ final class StoreSection {
     }
 
     private static StoreSettings folder(String path, Path policyFile) {
-        return new StoreSettings.Folder(
-                policyFile.toAbsolutePath().resolveSibling(path).normalize());
+        return new StoreSettings.Folder(Beside.policy(policyFile, path));
     }
 
     private static StoreSettings redis(Fields fields) {

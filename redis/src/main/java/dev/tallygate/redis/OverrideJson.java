@@ -1,7 +1,7 @@
 package dev.tallygate.redis;
 
 import dev.tallygate.policy.StoredOverride;
-import java.io.ByteArrayOutputStream;
+import dev.tallygate.text.Json;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
@@ -9,7 +9,6 @@ import tools.jackson.core.JsonGenerator;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 import tools.jackson.core.ObjectReadContext;
-import tools.jackson.core.ObjectWriteContext;
 import tools.jackson.core.exc.StreamReadException;
 import tools.jackson.core.json.JsonFactory;
 
@@ -20,8 +19,7 @@ final class OverrideJson {
     private OverrideJson() {}
 
     static byte[] write(StoredOverride override) {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        try (JsonGenerator json = JSON.createGenerator(ObjectWriteContext.empty(), bytes)) {
+        return Json.bytes(json -> {
             json.writeStartObject();
             if (override.until() != null) {
                 json.writeNumberProperty("until", override.until().toEpochMilli());
@@ -29,8 +27,7 @@ final class OverrideJson {
             write("when", override.when(), json);
             write("limits", override.limits(), json);
             json.writeEndObject();
-        }
-        return bytes.toByteArray();
+        });
     }
 
     /** @throws StreamReadException if the bytes are something else */
