@@ -15,12 +15,16 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Reads sizes that may depend on the caller's plan, and checks that the policy agrees with itself about plans. */
 final class PlanMaps {
+    private static final Pattern NUMBER = Pattern.compile("\\d+");
+
     private record PlanMap(Value value, Set<String> plans) {}
 
     private final IdentitySection identity;
@@ -80,7 +84,7 @@ final class PlanMaps {
         identity.anonymousPlan().ifPresent(plan -> rejectNearMiss(plan, overridden));
         identity.defaultPlan()
                 .ifPresent(
-                        plan -> Names.nearest(plan.name(), overridden)
+                        plan -> nearest(plan.name(), overridden)
                                 .ifPresent(
                                         meant -> plan.value()
                                                 .reject(
@@ -96,7 +100,7 @@ final class PlanMaps {
         for (PlanMap map : maps) {
             List<String> leftOut = onlyIn(fullest, map);
             for (String plan : onlyIn(map, fullest)) {
-                Names.nearest(plan, leftOut)
+                nearest(plan, leftOut)
                         .ifPresent(other -> map.value()
                                 .reject("has plan " + Text.quote(plan)
                                         + " where line " + fullest.value().line() + " has " + Text.quote(other)
@@ -116,9 +120,25 @@ final class PlanMaps {
 
     /** An override may be all that sizes a plan, so only a near miss is a mistake. */
     private static void rejectNearMiss(PlanName plan, Collection<String> known) {
-        if (!known.contains(plan.name()) && Names.nearest(plan.name(), known).isPresent()) {
-            plan.value().reject(Names.unknown("plan", plan.name(), known));
+        if (!known.contains(plan.name())) {
+            nearest(plan.name(), known)
+                    .ifPresent(meant -> plan.value().reject(Names.unknown("plan", plan.name(), List.of(meant))));
         }
+    }
+
+    /** Plans are often numbered, so tier2 is no slip for tier1. */
+    private static Optional<String> nearest(String plan, Collection<String> known) {
+        String stem = unnumbered(plan);
+        return Names.nearest(
+                plan,
+                known.stream()
+                        .filter(other ->
+                                other.equals(plan) || !unnumbered(other).equals(stem))
+                        .toList());
+    }
+
+    private static String unnumbered(String plan) {
+        return NUMBER.matcher(plan).replaceAll("0");
     }
 
     private void requireEverywhere(PlanName plan) {

@@ -152,12 +152,25 @@ class MistakesTest {
         String yaml = """
                 identity: {keys: k.csv}
                 budgets:
-                  a: {limit: {tier1: 1/s}}
-                  b: {limit: {tier2: 1/s}}
-                  c: {limit: {tier1: 1/s, tier2: 2/s}}
+                  a: {limit: {team: 1/s}}
+                  b: {limit: {teams: 1/s}}
+                  c: {limit: {team: 1/s, teams: 2/s}}
                 """;
 
         assertThat(Loading.policy(yaml).budgets()).hasSize(3);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "identity: {keys: k.csv, anonymous: tier0}\nbudgets: {a: {limit: 9/s}, b: {limit: 9/s}}",
+                "identity: {keys: k.csv, default_plan: tier1}\nbudgets: {a: {limit: 9/s}, b: {limit: 9/s}}",
+                "identity: {keys: k.csv}\nbudgets: {a: {limit: {tier1: 1/s}}, b: {limit: {tier2: 2/s}}}"
+            })
+    void numberedPlansAreNotSlipsForEachOther(String yaml) {
+        String override = "\noverrides: {when: {plan: tier3}, limits: {b: 2/s}}";
+
+        assertThat(Loading.policy(yaml + override).budgets()).hasSize(2);
     }
 
     @Test
