@@ -76,7 +76,7 @@ public record Event(
         Caller listed = caller;
         for (Map.Entry<String, String> attribute : caller.attributesWithoutIp().entrySet()) {
             if (isCut(attribute.getValue())) {
-                listed = listed.with(attribute.getKey(), cut(attribute.getValue(), MAX_ATTRIBUTE));
+                listed = listed.with(attribute.getKey(), cutAttribute(attribute.getValue()));
             }
         }
         return listed;
@@ -85,6 +85,10 @@ public record Event(
     static String operation(Observed request) {
         Bill bill = request.bill();
         return bill == null ? Bill.NO_OPERATION : bill.operation();
+    }
+
+    static String cutAttribute(String value) {
+        return cut(value, MAX_ATTRIBUTE);
     }
 
     static String cutName(String name) {

@@ -94,7 +94,8 @@ public final class Traffic {
             each.ofStrangers.addTo(refusals);
         });
         refusals.removeIf(refusal -> !attributes.entrySet().stream()
-                .allMatch(wanted -> wanted.getValue().equals(refusal.caller().attribute(wanted.getKey()))));
+                .allMatch(wanted -> Event.cutAttribute(wanted.getValue())
+                        .equals(refusal.caller().attribute(wanted.getKey()))));
         refusals.sort(Comparator.comparing(Event::time).reversed());
         Map<Map<String, String>, Integer> listed = new HashMap<>();
         return refusals.stream()

@@ -91,6 +91,15 @@ class TrafficTest {
     }
 
     @Test
+    void aCallerWithALongAttributeIsFoundByItsWholeValue() {
+        String name = "x".repeat(300);
+        traffic.record(having(name, 1), Verdict.REFUSED, REFUSAL);
+
+        assertThat(traffic.recentRefusals(Map.of("person", "person-" + name), ALL))
+                .hasSize(1);
+    }
+
+    @Test
     void sampledCountsComeCloseToTheTrueOnes() {
         Request heavy = having("heavy", 1);
         Request light = having("light", 1);
