@@ -266,6 +266,11 @@ abstract class ClientConnection extends ChannelInboundHandlerAdapter implements 
         return Footprint.CONNECTION + transportBytes() + requests + waiting + Footprint.ofUnsent(channel);
     }
 
+    @Override
+    public final boolean holdsUpstream() {
+        return exchange != null && exchange.wasSent() && !exchange.hasEnded();
+    }
+
     /** Only a request that has not run is refused, since a refusal invites another try. */
     @Override
     public void evict() {

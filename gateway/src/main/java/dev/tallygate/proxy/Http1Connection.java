@@ -110,13 +110,15 @@ final class Http1Connection extends ClientConnection {
                 return;
             }
             super.decode(context, bytes, parts);
+            int taken = atHand - bytes.readableBytes();
             if (parts.isEmpty()) {
-                headTakes(Footprint.ofHead((long) headBytes + atHand, headLines));
-                headBytes += atHand - bytes.readableBytes();
+                // What is left is part of a line only once no more is taken: after a chunk's end, it is body.
+                headTakes(Footprint.ofHead((long) headBytes + (taken == 0 ? atHand : taken), headLines));
+                headBytes += taken;
                 return;
             }
             if (headLines > 0 || parts.get(0) instanceof HttpRequest) {
-                headTakes(Footprint.ofHead((long) headBytes + atHand - bytes.readableBytes(), headLines));
+                headTakes(Footprint.ofHead((long) headBytes + taken, headLines));
             }
             headBytes = 0;
             headLines = 0;

@@ -30,6 +30,11 @@ interface Occupant {
     /** An estimate of the memory that it keeps in use, on the heap and off it. */
     long heldBytes();
 
+    /** Whether it has a socket to the upstream, besides any of its own. */
+    default boolean holdsUpstream() {
+        return false;
+    }
+
     /** Lets go of that memory now, whatever the client does. */
     void evict();
 }

@@ -76,7 +76,7 @@ final class Room {
     /** The place is left when the channel closes, if not before. */
     @SuppressWarnings("FutureReturnValueIgnored") // It is the channel's own future.
     Place admit(Occupant occupant, Channel channel) {
-        Place place = new Place(occupant, channel instanceof Http2StreamChannel ? 0 : whole.bytesPerSocket);
+        Place place = new Place(occupant, channel instanceof Http2StreamChannel ? 0 : 1);
         places.add(place);
         channel.closeFuture().addListener(closed -> place.leave());
         return place;
@@ -149,16 +149,16 @@ final class Room {
     /** What one occupant is counted as holding. */
     final class Place {
         private final Occupant occupant;
-        private final long least;
+        private final int ownSockets;
         private final long reviewsBefore = reviews;
         private long counted;
         private long lastActive;
         private boolean heardFrom;
         private boolean left;
 
-        private Place(Occupant occupant, long least) {
+        private Place(Occupant occupant, int ownSockets) {
             this.occupant = occupant;
-            this.least = least;
+            this.ownSockets = ownSockets;
         }
 
         /** The occupant has read or written something. */
@@ -183,7 +183,8 @@ final class Room {
 
         private void weigh() {
             if (!left) {
-                count(Math.max(least, occupant.heldBytes() & -STEP_BYTES));
+                int sockets = ownSockets + (occupant.holdsUpstream() ? 1 : 0);
+                count(Math.max(sockets * whole.bytesPerSocket, occupant.heldBytes() & -STEP_BYTES));
             }
         }
 

@@ -26,6 +26,11 @@ final class Tunnel extends ChannelInboundHandlerAdapter {
         }
 
         @Override
+        public boolean holdsUpstream() {
+            return true;
+        }
+
+        @Override
         public void evict() {
             Client.drop(client);
             Client.drop(upstream);

@@ -3,33 +3,17 @@ package dev.tallygate.proxy;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.tallygate.caller.Peers;
-import dev.tallygate.load.PolicyLoader;
-import dev.tallygate.policy.Policy;
 import io.netty.channel.embedded.EmbeddedChannel;
 import java.net.URI;
-import java.nio.file.Path;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class LoopPoolsTest {
     @Test
     void aTickForgetsOnlyThePoolsOfRetiredUpstreams() {
-        Policy policy = PolicyLoader.parse("upstream: http://127.0.0.1:3000", Path.of("policy.yaml"), Map.of());
-        ProxySettings settings = new ProxySettings(
-                policy.listen(),
-                policy.timeouts(),
-                policy.bounds().headerBytes(),
-                false,
-                new Peers(policy.trustedProxies(), policy.exempt()),
-                Transport.NIO,
-                () -> 0,
-                Resolver.SYSTEM,
-                null,
-                null);
+        ProxySettings settings = PlainSettings.create();
         EmbeddedChannel channel = new EmbeddedChannel();
         Loop loop = new Loop(channel.eventLoop(), settings, null, new Room(Room.Whole.ofThisProcess(1)), null);
-        Upstream kept = new Upstream(policy.upstream(), null);
+        Upstream kept = new Upstream(URI.create("http://127.0.0.1:3000"), null);
         Upstream gone = new Upstream(URI.create("http://127.0.0.1:3001"), null);
         UpstreamPool ofKept = loop.pool(kept);
         UpstreamPool ofGone = loop.pool(gone);

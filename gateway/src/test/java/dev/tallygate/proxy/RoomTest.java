@@ -108,6 +108,18 @@ class RoomTest {
                 .hasSize(1);
     }
 
+    @Test
+    void aForwardedCallCountsItsSocketToTheUpstream() {
+        Room fewSockets = new Room(new Room.Whole(BYTES, 10, 1));
+        List<Guest> idle = enter(fewSockets, 4, Stage.IDLE, LIGHT);
+        enter(fewSockets, 3, Stage.FORWARDED, LIGHT);
+        assertThat(idle).noneMatch(guest -> guest.evicted);
+
+        enter(fewSockets, 1, Stage.FORWARDED, LIGHT);
+
+        assertThat(idle).filteredOn(guest -> guest.evicted).hasSize(2);
+    }
+
     private static List<Guest> enter(Room room, int count, Stage stage, long bytes) {
         return Stream.generate(() -> new Guest(room, stage, bytes))
                 .limit(count)
@@ -148,6 +160,11 @@ class RoomTest {
         @Override
         public long heldBytes() {
             return bytes;
+        }
+
+        @Override
+        public boolean holdsUpstream() {
+            return stage == Stage.FORWARDED;
         }
 
         @Override
