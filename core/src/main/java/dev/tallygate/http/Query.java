@@ -6,10 +6,14 @@ import java.net.URLDecoder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Reads single parameters of a query. */
 public final class Query {
+    // Looked for beforehand, since an exception for each name of a large form would hold up an event loop.
+    private static final Pattern BROKEN_ESCAPE = Pattern.compile("%(?!\\p{XDigit}{2})");
+
     private Query() {}
 
     /** The decoded values of the parameters with this name, in any letter case. */
@@ -35,11 +39,7 @@ public final class Query {
     }
 
     static String decode(String text) {
-        try {
-            return URLDecoder.decode(text, UTF_8);
-        } catch (IllegalArgumentException brokenEscape) {
-            // A query is the upstream's to judge, and the lenient ones read this as it stands.
-            return text;
-        }
+        // A query is the upstream's to judge, and the lenient ones read a broken escape as it stands.
+        return text.contains("%") && BROKEN_ESCAPE.matcher(text).find() ? text : URLDecoder.decode(text, UTF_8);
     }
 }
