@@ -41,7 +41,7 @@ public final class MethodField {
         inParts = type.contains("multipart/");
         inJson = type.contains("json");
         String length = request.header(Header.CONTENT_LENGTH);
-        // An upload of unknown length must not be refused for running past the bounds.
+        // An upload of unknown length is seldom small.
         boolean isSmall = length == null
                 ? !inParts && !type.isEmpty()
                 : length.matches("\\d{1,9}") && Integer.parseInt(length) <= MAX_BYTES;

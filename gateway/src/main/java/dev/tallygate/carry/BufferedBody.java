@@ -10,6 +10,7 @@ import dev.tallygate.proxy.HeldBody;
 import dev.tallygate.refusal.Refusal;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufInputStream;
+import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.LastHttpContent;
@@ -32,6 +33,9 @@ public final class BufferedBody implements Body, BodySink, HeldBody {
     private @Nullable ByteBuf bytes;
     private int reserved;
     private boolean refused;
+    private boolean complete;
+    private int putBackPast = Integer.MAX_VALUE;
+    private Runnable onPutBack = () -> {};
 
     public BufferedBody(Metering metering, Exchange exchange, Caller caller) {
         this.exchange = exchange;
@@ -49,6 +53,12 @@ public final class BufferedBody implements Body, BodySink, HeldBody {
         } else {
             exchange.readBody(this);
         }
+    }
+
+    @Override
+    public void putBackPast(int bytes, Runnable onPutBack) {
+        this.putBackPast = bytes;
+        this.onPutBack = onPutBack;
     }
 
     @Override
@@ -79,7 +89,7 @@ public final class BufferedBody implements Body, BodySink, HeldBody {
 
     /** Whether it holds the whole body, once reading is over. */
     public boolean isHeld() {
-        return !refused;
+        return complete;
     }
 
     @Override
@@ -94,7 +104,7 @@ public final class BufferedBody implements Body, BodySink, HeldBody {
         if (bytes == null && last && content.readableBytes() <= maxBytes) {
             // It came in one read, as most do, and takes no more room than that read already has.
             bytes = content;
-            onComplete.run();
+            complete();
             return;
         }
         Refusal refusal = append(content);
@@ -102,8 +112,22 @@ public final class BufferedBody implements Body, BodySink, HeldBody {
         if (refusal != null) {
             refuse(refusal);
         } else if (last) {
-            onComplete.run();
+            complete();
+        } else if (length() > putBackPast) {
+            putBack();
         }
+    }
+
+    private void complete() {
+        complete = true;
+        onComplete.run();
+    }
+
+    private void putBack() {
+        putBackPast = Integer.MAX_VALUE;
+        exchange.unread(ByteBufUtil.getBytes(bytes()));
+        release();
+        onPutBack.run();
     }
 
     /** Copies, since a slice of a few bytes would keep the whole of its read buffer alive. */

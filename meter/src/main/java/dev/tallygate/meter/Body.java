@@ -9,6 +9,12 @@ public interface Body {
     /** Reads it within the policy's bounds, and then calls one of the two. */
     void read(Runnable onComplete, Consumer<Refusal> onRefused);
 
+    /**
+     * Has the next read stop once more than this has come and more is coming, if the carrier can put that back. It then
+     * runs only this step, and the body can be streamed or read anew.
+     */
+    default void putBackPast(int bytes, Runnable onPutBack) {}
+
     int length();
 
     /** Holds the body in its first {@link #length} bytes, until the thread next asks a body for this. For small ones. */

@@ -33,6 +33,13 @@ final class BodyReading {
         });
     }
 
+    void putBackPast(int bytes, Runnable onPutBack) {
+        body.putBackPast(bytes, () -> {
+            isRead = false;
+            onPutBack.run();
+        });
+    }
+
     @Nullable
     Refusal refusal() {
         return refusal;

@@ -146,6 +146,7 @@ public final class MeteredRequest implements Observed {
         if (field == null || dearer.isEmpty()) {
             decideByArguments(served);
         } else if (field.isWorthHolding()) {
+            reading().putBackPast(MethodField.MAX_BYTES, () -> override(served, dearer));
             readBody(
                     whole -> metering.scanner.whereItFits(whole.length(), () -> field.asksFor(dearer, whole.stream())),
                     asked -> override(served, asked),
@@ -180,8 +181,7 @@ public final class MeteredRequest implements Observed {
     /** @param ifUnread is told why, if the body cannot be held but can still be streamed */
     private <T> void readBody(
             Function<Body, CompletableFuture<T>> scanner, Consumer<T> next, Consumer<Refusal> ifUnread) {
-        BodyReading reading = body == null ? new BodyReading(carrier, caller) : body;
-        body = reading;
+        BodyReading reading = reading();
         timing = Timing.toggle(timing);
         reading.read(() -> {
             timing = Timing.toggle(timing);
@@ -194,6 +194,11 @@ public final class MeteredRequest implements Observed {
                 ifUnread.accept(refusal);
             }
         });
+    }
+
+    private BodyReading reading() {
+        body = body == null ? new BodyReading(carrier, caller) : body;
+        return body;
     }
 
     private void decide(Bill bill) {

@@ -48,6 +48,7 @@ class MethodFieldTest extends AgainstMockUpstream {
         return Stream.of(
                 Arguments.of(FORM, "_method=DELETE"),
                 Arguments.of(FORM + "; charset=UTF-8", "a=b&%5Fmethod=+delete"),
+                Arguments.of(FORM, "%=a&%z1=b&%1=c&_method=DELETE"),
                 Arguments.of(FORM, "a=b;_method=DELETE"),
                 Arguments.of(FORM, "+.method=DELETE"),
                 Arguments.of(FORM, "[_method]=DELETE"),
@@ -109,6 +110,23 @@ class MethodFieldTest extends AgainstMockUpstream {
                 .containsExactly("write", "exports");
         assertThat(budgets(send(client, "/orders", PARTS, chunked(part("name=a", "b")))))
                 .containsExactly("write", "exports", "purges");
+    }
+
+    @Test
+    void aChunkedFormPastTheBoundOnBodiesStreams() {
+        start("bounds: { body: 2MiB }\n" + POLICY);
+        String body = "a=" + "0123456789".repeat(300_000);
+
+        assertThat(budgets(send(client, "/orders", FORM, chunked(body)))).containsExactly("write", "exports", "purges");
+        assertThat(upstream.last().bytes()).isEqualTo(body.getBytes(UTF_8));
+    }
+
+    @Test
+    void aChunkedBodyTooLongToSearchIsStillReadForItsArguments() {
+        String body = "{\"a\": \"" + "b".repeat(2 * MethodField.MAX_BYTES) + "\", \"pages\": [1, 2, 3]}";
+
+        send(client, "/pages", JSON, chunked(body)).hasRemaining("write", 97).hasRemaining("purges", 9);
+        assertThat(upstream.last().bytes()).isEqualTo(body.getBytes(UTF_8));
     }
 
     @Test
