@@ -139,7 +139,8 @@ final class OperationsSection {
             throw new IllegalArgumentException("write * for each part of a resource's URI that varies");
         }
         if (ResourceUris.readings(text).isEmpty()) {
-            throw new IllegalArgumentException("write the URI with no dot segment, doubled slash or stray %");
+            throw new IllegalArgumentException(
+                    "write the URI with a plain host and port, and no dot segment, doubled slash or stray %");
         }
         return Names.single(text);
     }

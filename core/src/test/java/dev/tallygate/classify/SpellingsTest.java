@@ -23,7 +23,7 @@ class SpellingsTest {
             spends: { reads: read, writes: read }
             operations:
               search: { route: /search, times: { value: /page_size } }
-              report: { resource: ["file:///reports/*", "db://totals"], spends: { read: 10 } }
+              report: { resource: ["file:///reports/*", "db://totals", "https://a.test/x"], spends: { read: 10 } }
             """, Path.of("policy.yaml"), Map.of());
 
     private final Bills bills = new Bills(POLICY);
@@ -77,7 +77,38 @@ class SpellingsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"file:///notes/a", "file://notes/a", "db://notes/", "urn:notes", "file:///", "db://"})
+    @ValueSource(
+            strings = {
+                "file://LOCALHOST/reports/a",
+                "db://totals:",
+                "db://@totals",
+                "https://a.test:443/x",
+                "https://a.test:0443/x",
+                "https://:@a.test/x",
+                "https:a.test/x",
+                "https:///a.test/x",
+                "https://ａ。test/x",
+                "http://0x7f.1/x"
+            })
+    void aResourcePaysInFullHoweverItsHostIsSpelled(String uri) {
+        assertThat(costOfReading(uri)).isEqualTo(10);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "https://a.test:4430/x",
+                "http://a.test/x",
+                "http://127.0.0.1:80/x",
+                "https://2.b.test",
+                "db://a:b@notes:5/c",
+                "file:///notes/a",
+                "file://notes/a",
+                "db://notes/",
+                "urn:notes",
+                "file:///",
+                "db://"
+            })
     void anotherResourceCostsOneRead(String uri) {
         assertThat(costOfReading(uri)).isEqualTo(1);
     }
