@@ -104,13 +104,14 @@ class Waiting:
 @dataclass(frozen=True)
 class Upload:
     megabytes: int
+    method: str = "PUT"
 
     def send(self, space: Workspace, port: int, seconds: int) -> Sent:
         size = self.megabytes * 10**6
         started = time.monotonic()
         with closing(connect(port)) as connection:
-            connection.request("PUT", f"/v1/files?answer=upload&size={size}", repeat(bytes(10**6), self.megabytes),
-                               {**headers(key(0)), "Content-Length": str(size)})
+            connection.request(self.method, f"/v1/files?answer=upload&size={size}",
+                               repeat(bytes(10**6), self.megabytes), {**headers(key(0)), "Content-Length": str(size)})
             wrong = not Call(answer_holds=b'"isError":false').is_answered(connection)
         return Sent(1, time.monotonic() - started, wrong=wrong)
 

@@ -1,7 +1,6 @@
 # The limits that Stripe publishes. An org is an account, and a key's plan is its mode. See docs/recipes.md.
 listen: 127.0.0.1:${PORT:-8080}
 upstream: ${UPSTREAM:-http://127.0.0.1:3000}
-method_in_body: false    # so that a large upload is never charged as a read of files too
 
 identity: { keys: "${KEYS:-stripe-keys.csv}", default_plan: sandbox }
 

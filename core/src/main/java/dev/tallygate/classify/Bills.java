@@ -1,7 +1,10 @@
 package dev.tallygate.classify;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
+import dev.tallygate.http.MethodField;
+import dev.tallygate.http.OverriddenHead;
 import dev.tallygate.mcp.Argument;
 import dev.tallygate.mcp.ArgumentScanner;
 import dev.tallygate.mcp.Arguments;
@@ -36,6 +39,7 @@ public final class Bills {
     private final Policy policy;
     private final EnvelopeScanner envelopes;
     private final Classifier classifier;
+    private final DearerMethods dearerMethods;
     private final RestTariff tariff;
     private final ArgumentScanner scanner;
     private final Map<String, Known> operations = new HashMap<>();
@@ -44,6 +48,7 @@ public final class Bills {
         this.policy = policy;
         envelopes = new EnvelopeScanner(policy.bounds());
         classifier = new Classifier(policy);
+        dearerMethods = new DearerMethods(policy);
         tariff = new RestTariff(policy);
         scanner = new ArgumentScanner(policy.bounds());
         policy.operations()
@@ -84,8 +89,8 @@ public final class Bills {
 
     /** @throws BadInputException if the gateway would not understand the request */
     public Billed of(UnsentRequest request) {
-        Target target = classifier.target(request);
         String body = request.body();
+        Target target = target(request);
         if (target.isOnMcpPath() && body != null) {
             byte[] bytes = body.getBytes(UTF_8);
             Envelope envelope = scanner.fill(
@@ -94,6 +99,18 @@ public final class Bills {
         }
         RestCall call = target.pending();
         return new Billed(target, null, call == null ? target.bill() : call.bill(pick(body, call.pointers())));
+    }
+
+    private Target target(UnsentRequest request) {
+        Target target = classifier.target(request);
+        MethodField field = target.isOnMcpPath() ? null : MethodField.of(request);
+        if (field == null) {
+            return target;
+        }
+        List<String> asked = field.asksFor(
+                dearerMethods.of(request, target.isPublic()),
+                new ByteArrayInputStream(requireNonNull(request.body()).getBytes(UTF_8)));
+        return asked.isEmpty() ? target : classifier.target(new OverriddenHead(request, asked));
     }
 
     /** An MCP request with one call of this tool. */

@@ -1,5 +1,6 @@
 package dev.tallygate.classify;
 
+import dev.tallygate.http.Methods;
 import dev.tallygate.http.RequestHead;
 import dev.tallygate.policy.Operation;
 import dev.tallygate.policy.Policy;
@@ -22,6 +23,9 @@ public final class DearerMethods {
     /** Those for which the policy names an operation at this path, and the POST does not pay for it anyway. */
     public List<String> of(RequestHead post, boolean isPublic) {
         List<String> dearer = new ArrayList<>(0);
+        if (!policy.methodInBody()) {
+            return dearer;
+        }
         for (List<String> reading : Classifier.parse(post.path()).readings()) {
             for (String method : OVERRIDABLE) {
                 for (Operation other : policy.routes().find(method, reading)) {
@@ -30,6 +34,9 @@ public final class DearerMethods {
                     }
                 }
             }
+        }
+        if (!dearer.isEmpty()) {
+            dearer.removeAll(Methods.of(post));
         }
         return dearer;
     }

@@ -9,10 +9,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
@@ -22,30 +20,29 @@ import tools.jackson.core.json.JsonFactory;
 
 /** The {@code _method} field of a POST's body, by which Rails, Laravel and others run it as another method. */
 public final class MethodField {
-    /** The largest body that is searched for it. */
+    /** The largest body that is held so as to be searched for it. */
     public static final int MAX_BYTES = 1 << 20;
 
     private static final JsonFactory JSON = new JsonFactory();
-    // A part's name and, if its headers end there and one word follows, that word.
-    private static final Pattern PART = Pattern.compile(
-            "(?i)\\bname(\\*\\d*+\\*?)?\\s*+=\\s*+(\"[^\"\\r\\n]*+|[^;\\s]*+)(?:\"?\\r\\n\\r\\n([a-z]{1,16})\\r\\n--)?");
+    private static final Pattern BOUNDARY =
+            Pattern.compile("(?i);\\s*+boundary=(?:\"([\\w'()+./:=?-]{1,70})\"|([\\w'()+./:=?-]{1,70}))\\s*+(?:$|;)");
 
     private final boolean inForm;
-    private final boolean inParts;
     private final boolean inJson;
-    private final boolean isWorthHolding;
+    private final @Nullable String boundary;
+    private final boolean isReadable;
+    private final boolean isLarge;
 
     private MethodField(RequestHead request, String type) {
         // Frameworks look for these anywhere in the header, and read a body of no type as a form.
-        inForm = type.isEmpty() || type.contains("x-www-form-urlencoded");
-        inParts = type.contains("multipart/");
-        inJson = type.contains("json");
+        String folded = type.toLowerCase(Locale.ROOT);
+        inForm = type.isEmpty() || folded.contains("x-www-form-urlencoded");
+        inJson = folded.contains("/json") || folded.contains("+json");
+        boolean inParts = folded.contains("multipart/");
+        boundary = inParts ? soleBoundary(type) : null;
+        isReadable = (!inParts || boundary != null) && Content.isUnencoded(request.header(Header.CONTENT_ENCODING));
         String length = request.header(Header.CONTENT_LENGTH);
-        // An upload of unknown length is seldom small.
-        boolean isSmall = length == null
-                ? !inParts && !type.isEmpty()
-                : length.matches("\\d{1,9}") && Integer.parseInt(length) <= MAX_BYTES;
-        isWorthHolding = isSmall && Content.isUnencoded(request.header(Header.CONTENT_ENCODING));
+        isLarge = length != null && (!length.matches("\\d{1,9}") || Integer.parseInt(length) > MAX_BYTES);
     }
 
     /** Null if no framework would look for one in this request. */
@@ -54,50 +51,58 @@ public final class MethodField {
             return null;
         }
         String type = Objects.requireNonNullElse(request.header(Header.CONTENT_TYPE), "");
-        MethodField field = new MethodField(request, type.toLowerCase(Locale.ROOT));
-        return field.inForm || field.inParts || field.inJson ? field : null;
+        MethodField field = new MethodField(request, type);
+        return field.inForm || field.inJson || type.toLowerCase(Locale.ROOT).contains("multipart/") ? field : null;
     }
 
-    /** If not, the body streams unread, and could ask for any method. */
-    public boolean isWorthHolding() {
-        return isWorthHolding;
+    /** Null if parsers could differ on it. Browsers put the word in the boundary itself. */
+    private static @Nullable String soleBoundary(String type) {
+        Matcher found = BOUNDARY.matcher(type);
+        if (!found.find()) {
+            return null;
+        }
+        String rest = type.substring(0, found.start()) + type.substring(found.end());
+        String value = Objects.requireNonNullElse(found.group(1), found.group(2));
+        return rest.toLowerCase(Locale.ROOT).contains("boundary")
+                        || value.toLowerCase(Locale.ROOT).contains("boundary=")
+                ? null
+                : value;
     }
 
-    /** Those of the methods that the body could be taken to ask for. */
+    /** If not, the body could ask for any method. */
+    public boolean isReadable() {
+        return isReadable;
+    }
+
+    /** Whether the head says that it is past {@link #MAX_BYTES}. */
+    public boolean isLarge() {
+        return isLarge;
+    }
+
+    /** Those of the methods that the whole of a body could be taken to ask for. */
     public List<String> asksFor(List<String> methods, InputStream body) {
-        List<String> values = new ArrayList<>();
+        byte[] bytes;
         try {
-            byte[] bytes = body.readNBytes(MAX_BYTES + 1);
-            boolean isClear = bytes.length <= MAX_BYTES
-                    && (!inParts || addParts(new String(bytes, ISO_8859_1), values))
-                    && (!inJson || addMembers(bytes, values));
-            if (!isClear) {
-                return methods;
-            }
-            if (inForm) {
-                values.addAll(Methods.inParameters(new String(bytes, ISO_8859_1)));
-            }
+            bytes = body.readAllBytes();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        Set<String> asked = values.stream().map(Methods::spelled).collect(Collectors.toSet());
-        return methods.stream()
-                .filter(method -> asked.contains(method) || (method.equals("GET") && asked.contains("HEAD")))
-                .toList();
+        if (inForm && bytes.length > 2 * MAX_BYTES) {
+            // Only JSON is held at this size, so its type claims to be both.
+            return methods;
+        }
+        List<String> values = new ArrayList<>();
+        if (inForm) {
+            values.addAll(Methods.inParameters(new String(bytes, ISO_8859_1)));
+        }
+        boolean isClear = (!inJson || addMembers(bytes, values))
+                && (boundary == null || new MethodParts(boundary).read(new String(bytes, ISO_8859_1), true, values));
+        return isClear ? Methods.among(methods, values) : methods;
     }
 
-    /** False if parsers could differ on a value. */
-    private static boolean addParts(String body, List<String> values) {
-        for (Matcher part = PART.matcher(body); part.find(); ) {
-            boolean isEncoded = part.group(1) != null;
-            if (isEncoded || Methods.isParameter(Query.decode(part.group(2)).replaceAll("[\"'\\\\]", ""))) {
-                if (isEncoded || part.group(3) == null) {
-                    return false;
-                }
-                values.add(part.group(3));
-            }
-        }
-        return true;
+    /** For a body that streams, and has not paid for these methods. */
+    public MethodWatch watch(List<String> methods) {
+        return new MethodWatch(methods, boundary == null ? null : new MethodParts(boundary), inForm, inJson);
     }
 
     /** False if the body is not JSON to us, though it may be to another parser. */

@@ -3,7 +3,9 @@ package dev.tallygate.http;
 import dev.tallygate.refusal.BadInputException;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Finds the methods that a framework could take a request to have. */
@@ -38,7 +40,15 @@ public final class Methods {
         return PARAMETER.matcher(name).matches();
     }
 
-    static String spelled(String method) {
+    /** Those of the methods that one of the values names. A GET route takes HEAD too. */
+    static List<String> among(List<String> methods, List<String> values) {
+        Set<String> asked = values.stream().map(Methods::spelled).collect(Collectors.toSet());
+        return methods.stream()
+                .filter(method -> asked.contains(method) || (method.equals("GET") && asked.contains("HEAD")))
+                .toList();
+    }
+
+    private static String spelled(String method) {
         return method.trim().toUpperCase(Locale.ROOT);
     }
 

@@ -12,6 +12,7 @@ import dev.tallygate.decide.OpenCalls;
 import dev.tallygate.http.Header;
 import dev.tallygate.http.JsonBodies;
 import dev.tallygate.http.MethodField;
+import dev.tallygate.http.MethodWatch;
 import dev.tallygate.http.OverriddenHead;
 import dev.tallygate.http.RequestHead;
 import dev.tallygate.http.ResponseHeaders;
@@ -46,6 +47,7 @@ public final class MeteredRequest implements Observed {
     private @Nullable ClientAddress address;
     private @Nullable Target target;
     private @Nullable BodyReading body;
+    private @Nullable MethodWatch watch;
     private long timing = Timing.NONE;
     private boolean reported;
     private @Nullable Envelope envelope;
@@ -137,23 +139,30 @@ public final class MeteredRequest implements Observed {
     }
 
     private void decideByHeadOrBody(Target served) {
-        boolean isSettled = served.isOnMcpPath()
-                || request instanceof OverriddenHead
-                || !carrier.precedesRouting()
-                || !metering.policy.methodInBody();
+        boolean isSettled = served.isOnMcpPath() || request instanceof OverriddenHead || !carrier.precedesRouting();
         MethodField field = isSettled ? null : MethodField.of(request);
         List<String> dearer = field == null ? List.of() : metering.dearerMethods.of(request, served.isPublic());
         if (field == null || dearer.isEmpty()) {
             decideByArguments(served);
-        } else if (field.isWorthHolding()) {
-            reading().putBackPast(MethodField.MAX_BYTES, () -> override(served, dearer));
+        } else if (!field.isReadable()) {
+            override(served, dearer);
+        } else if (field.isLarge() && served.pending() == null) {
+            stream(served, field.watch(dearer));
+        } else {
+            // A body that has arguments is held whole in any case.
+            if (served.pending() == null) {
+                reading().putBackPast(MethodField.MAX_BYTES, () -> stream(served, field.watch(dearer)));
+            }
             readBody(
                     whole -> metering.scanner.whereItFits(whole.length(), () -> field.asksFor(dearer, whole.stream())),
                     asked -> override(served, asked),
-                    unread -> override(served, dearer));
-        } else {
-            override(served, dearer);
+                    unread -> stream(served, field.watch(dearer)));
         }
+    }
+
+    private void stream(Target served, MethodWatch watching) {
+        watch = metering.policy.enforced() ? watching : null;
+        decideByArguments(served);
     }
 
     /** Starts over as a request that also has these methods, and so may no longer be public. */
@@ -309,6 +318,11 @@ public final class MeteredRequest implements Observed {
     /** For the carrier to ask once, as it forwards the request. Null if the request is exempt. */
     public @Nullable Settlement settlement() {
         return decision == null ? null : new Settlement(decision.receipt(), envelope, request);
+    }
+
+    /** What the carrier must show each piece of the body to, before it goes to the API. */
+    public @Nullable MethodWatch watch() {
+        return watch;
     }
 
     public boolean mayHaveForgedHeaders() {

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -86,6 +87,7 @@ class MethodFieldTest extends AgainstMockUpstream {
         return Stream.of(
                 Arguments.of(PARTS, part("name=\"_method\"\r\nContent-Transfer-Encoding: base64", "REVMRVRF")),
                 Arguments.of(PARTS, part("name*=UTF-8''%5Fmethod", "DELETE")),
+                Arguments.of(PARTS + "; boundary=c", part("name=a", "b")),
                 Arguments.of(JSON, "{'_method': 'DELETE'}"));
     }
 
@@ -96,37 +98,72 @@ class MethodFieldTest extends AgainstMockUpstream {
     }
 
     @Test
-    void aBodyIsSearchedUpToAMebibyte() {
-        String largest = "a=" + "b".repeat(MethodField.MAX_BYTES - 2);
+    void aBodyIsHeldUpToAMebibyte() {
+        String field = "&_method=DELETE";
+        String largest = "a=" + "b".repeat(MethodField.MAX_BYTES - 2 - field.length()) + field;
 
-        assertThat(budgets(post("/orders", FORM, largest))).containsExactly("write");
-        assertThat(budgets(post("/orders", FORM, largest + "b"))).containsExactly("write", "exports", "purges");
-        assertThat(upstream.last().bytes()).hasSize(MethodField.MAX_BYTES + 1);
+        assertThat(budgets(post("/orders", FORM, largest))).containsExactly("write", "purges");
+        assertThat(cutOff(FORM, "a" + largest).body()).contains("too large to have a _method field");
+        assertThat(upstream.received()).hasSize(1);
+    }
+
+    static Stream<Arguments> largeBodies() {
+        String filler = "0123456789".repeat(300_000);
+        return Stream.of(
+                Arguments.of(FORM, Named.of("form", "a=" + filler + "&%s=DELETE")),
+                Arguments.of(JSON, Named.of("JSON", "{\"a\": \"" + filler + "\", \"%s\": \"DELETE\"}")),
+                Arguments.of(
+                        PARTS,
+                        Named.of("parts", part("name=file", filler).replace("--b--\r\n", part("name=%s", "DELETE")))));
+    }
+
+    @ParameterizedTest
+    @MethodSource("largeBodies")
+    void aLargeBodyStreamsAndPaysForThePostAlone(String type, String template) {
+        start("bounds: { body: 2MiB }\n" + POLICY);
+        String body = template.formatted("payment_method");
+
+        assertThat(budgets(post("/orders", type, body))).containsExactly("write");
+        assertThat(budgets(send(client, "/orders", type, chunked(body)))).containsExactly("write");
+        assertThat(upstream.last().bytes()).isEqualTo(body.getBytes(UTF_8));
+    }
+
+    @ParameterizedTest
+    @MethodSource("largeBodies")
+    void aLargeBodyWithTheFieldNeverReachesTheApiWhole(String type, String template) {
+        cutOff(type, template.formatted("_method"));
+
+        assertThat(upstream.received()).isEmpty();
     }
 
     @Test
-    void aChunkedFormIsSearchedAndAChunkedUploadStreams() {
+    void aLargeUploadMayNameAMethodThatItsQueryPaysFor() {
+        String body = part("name=_method", "DELETE").replace("--b--\r\n", part("name=file", "a".repeat(2 << 20)));
+
+        assertThat(budgets(post("/orders?_method=DELETE", PARTS, body))).containsExactly("write", "purges");
+    }
+
+    @Test
+    void aChunkedBodyIsSearched() {
         assertThat(budgets(send(client, "/orders", FORM, chunked("_method=GET"))))
                 .containsExactly("write", "exports");
         assertThat(budgets(send(client, "/orders", PARTS, chunked(part("name=a", "b")))))
-                .containsExactly("write", "exports", "purges");
+                .containsExactly("write");
     }
 
     @Test
-    void aChunkedFormPastTheBoundOnBodiesStreams() {
-        start("bounds: { body: 2MiB }\n" + POLICY);
-        String body = "a=" + "0123456789".repeat(300_000);
-
-        assertThat(budgets(send(client, "/orders", FORM, chunked(body)))).containsExactly("write", "exports", "purges");
-        assertThat(upstream.last().bytes()).isEqualTo(body.getBytes(UTF_8));
-    }
-
-    @Test
-    void aChunkedBodyTooLongToSearchIsStillReadForItsArguments() {
-        String body = "{\"a\": \"" + "b".repeat(2 * MethodField.MAX_BYTES) + "\", \"pages\": [1, 2, 3]}";
+    void aLargeBodyWithArgumentsIsSearchedWhole() {
+        String body = "{\"a\": \"" + "b".repeat(2 << 20) + "\", \"pages\": [1, 2, 3], \"_method\": \"DELETE\"}";
 
         send(client, "/pages", JSON, chunked(body)).hasRemaining("write", 97).hasRemaining("purges", 9);
         assertThat(upstream.last().bytes()).isEqualTo(body.getBytes(UTF_8));
+    }
+
+    @Test
+    void aPreviewCountsTheMethodToo() {
+        Answer answer = client.get("/_limits?route=POST+/orders&arguments=%7B%22_method%22:%22DELETE%22%7D");
+
+        assertThat(answer.json().at("/preview/spends").propertyNames()).containsExactly("write", "purges");
     }
 
     @Test
@@ -167,6 +204,10 @@ class MethodFieldTest extends AgainstMockUpstream {
 
     private static BodyPublisher chunked(String body) {
         return BodyPublishers.ofInputStream(() -> new ByteArrayInputStream(body.getBytes(UTF_8)));
+    }
+
+    private Answer cutOff(String type, String body) {
+        return post("/orders", type, body).hasError(400, "BAD_REQUEST");
     }
 
     private Answer post(String path, String type, String body) {

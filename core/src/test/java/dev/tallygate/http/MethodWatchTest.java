@@ -1,0 +1,91 @@
+package dev.tallygate.http;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+import net.jqwik.api.constraints.IntRange;
+
+/** However a streaming body is cut into pieces, the watch comes to the same verdict. */
+class MethodWatchTest {
+    private static final String FILE = part(
+                    "Content-Disposition: form-data; name=f", "<input name=\"_method\" value=\"DELETE\">")
+            .replace("--b--\r\n", "");
+
+    private record Case(String type, String body, boolean allowed) {}
+
+    @Provide
+    Arbitrary<Case> cases() {
+        String parts = "multipart/form-data; boundary=\"b\"";
+        String form = "application/x-www-form-urlencoded";
+        return Arbitraries.of(
+                new Case(parts, FILE + FILE + "--b--\r\n", true),
+                new Case(parts, FILE + part("Content-Disposition: form-data; name=_method", "PUT"), true),
+                new Case(parts, FILE + part("Content-Disposition: form-data; name=_method", "delete"), false),
+                new Case(parts, FILE + part("Content-ID: _method", "DELETE"), false),
+                new Case(parts, part("Content-Disposition: form-data; name=_method\n\nDELETE\n", "PUT"), false),
+                new Case(parts, part("X: " + "x".repeat(9000), "a"), false),
+                new Case(form, "a=b&payment_method=DELETE&method=DELETE", true),
+                new Case(form, "_method=DELETE", false),
+                new Case(form, "a=" + "b".repeat(50) + "&%20%5F%6Dethod=DELETE", false),
+                new Case("application/json", "{\"payment_method\": \"a \\\"_method\\\" field\"}", true),
+                new Case(
+                        "application/json",
+                        "{\"a\": 1, \"\\u005F\\u006d\\u0065\\u0074\\u0068\\u006f\\u0064\": \"DELETE\"}",
+                        false));
+    }
+
+    @Property(seed = "1", tries = 400)
+    void findsTheFieldAcrossPieces(@ForAll("cases") Case sent, @ForAll @IntRange(min = 1, max = 120) int size) {
+        MethodWatch watch = MethodField.of(new Post(sent.type())).watch(List.of("DELETE"));
+        String body = sent.body();
+
+        boolean allowed = true;
+        for (int start = 0; allowed && start < body.length(); start += size) {
+            int end = Math.min(body.length(), start + size);
+            allowed = watch.allows(body.substring(start, end), end == body.length());
+        }
+
+        assertThat(allowed).isEqualTo(sent.allowed());
+    }
+
+    private static String part(String head, String value) {
+        return "--b\r\n" + head + "\r\n\r\n" + value + "\r\n--b--\r\n";
+    }
+
+    private record Post(String type) implements RequestHead {
+        @Override
+        public String method() {
+            return "POST";
+        }
+
+        @Override
+        public String path() {
+            return "/";
+        }
+
+        @Override
+        public String query() {
+            return "";
+        }
+
+        @Override
+        public String header(Header name) {
+            return name == Header.CONTENT_TYPE ? type : null;
+        }
+
+        @Override
+        public boolean hasBody() {
+            return true;
+        }
+
+        @Override
+        public String publicOrigin() {
+            return "https://api.test";
+        }
+    }
+}
