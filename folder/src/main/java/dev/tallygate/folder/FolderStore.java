@@ -15,6 +15,7 @@ import dev.tallygate.store.Slots;
 import dev.tallygate.store.Store;
 import dev.tallygate.store.StoreException;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.DateTimeException;
 import java.time.Duration;
@@ -67,7 +68,11 @@ public final class FolderStore implements Store {
      */
     public static FolderStore open(Path folder, InstantSource clock, int addresses) {
         try {
+            boolean isNew = Files.notExists(folder);
             Database database = Database.open(folder, Format.timeRow(clock.millis()));
+            if (isNew) {
+                Neighbours.mention(folder);
+            }
             try {
                 return new FolderStore(database, clock, addresses);
             } catch (IOException | RuntimeException e) {

@@ -94,6 +94,26 @@ class FolderProcessTest {
     }
 
     @Test
+    void aRenamedPolicyIsToldOnceHowToKeepItsUsage() throws Exception {
+        GatewayProcess first = start().listening();
+        spendAll(first, CALLER);
+        assertThat(first.terminate()).isEmpty();
+        Files.createDirectory(folder.resolveSibling("notes"));
+        policy = Files.move(policy, policy.resolveSibling("renamed.yaml"));
+
+        GatewayProcess renamed = start();
+        assertThat(renamed.nextLine())
+                .contains("renamed is new and empty, beside \"api\". ", "store: tallygate-state/NAME");
+        renamed.listening().terminate();
+        GatewayProcess again = start();
+        assertThat(again.nextLine()).contains("Listening");
+        again.kill();
+
+        Files.writeString(policy, Files.readString(policy) + "store: tallygate-state/api\n");
+        start().listening().callFrom(CALLER).isRefusedBy("read");
+    }
+
+    @Test
     void aDamagedFileStopsTheStart() throws Exception {
         Files.createDirectories(folder);
         Files.writeString(file, "not a database");
