@@ -29,6 +29,7 @@ final class PolicyText {
             budgets:
               read:  { per: [ip], limit: 600/minute }
               write: { per: [ip], limit: 60/minute }
+              address: { per: [ip], limit: 6000/minute }    # keep it by ip: it limits public routes and bad credentials
             """;
 
     private static final String MONEY_BUDGET = "  money: { per: [ip], limit: 10/minute }\n";
@@ -37,6 +38,7 @@ final class PolicyText {
 
             # What a route spends unless its operation says otherwise. A tool that no operation names spends both.
             spends:
+              every_request: [address]
               reads: [read]      # GET, HEAD and OPTIONS
               writes: [write]    # every other method
             """;

@@ -49,6 +49,7 @@ public final class Drift {
         drift.findings.addAll(new CheaperTools(policy).find(survey));
         drift.checkBudgetsAreSpent();
         drift.checkEachWhenChooses();
+        drift.findings.addAll(UnlimitedRoutes.find(policy));
         return List.copyOf(drift.findings);
     }
 

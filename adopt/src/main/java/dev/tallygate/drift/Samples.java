@@ -12,9 +12,12 @@ final class Samples {
     private Samples() {}
 
     /** With each placeholder filled by text that is no route's literal segment. */
+    static String path(Route route) {
+        return route.path().replaceAll("\\{[^{}]*}|\\*\\*", "~any~");
+    }
+
     static List<String> segments(Route route) {
-        String path = route.path().replaceAll("\\{[^{}]*}|\\*\\*", "~any~");
-        return RequestPath.parse(new String(path.getBytes(UTF_8), ISO_8859_1))
+        return RequestPath.parse(new String(path(route).getBytes(UTF_8), ISO_8859_1))
                 .readings()
                 .get(0);
     }

@@ -3,6 +3,7 @@ package dev.tallygate.draft;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.tallygate.drift.Drift;
 import dev.tallygate.load.PolicyLoader;
 import dev.tallygate.match.Route;
 import dev.tallygate.policy.Policy;
@@ -57,6 +58,17 @@ class DraftTest {
                 """);
         assertThat(draft.omissions()).singleElement().asString().contains("/mcp");
         assertThat(load(draft).operations()).hasSize(6);
+    }
+
+    @Test
+    void publicRoutesStayLimitedOnceReadsAndWritesArePerPerson() {
+        String yaml =
+                draft(Stream.of("POST /login")).yaml().replaceAll("((?:read|write): +\\{ per: )\\[ip]", "$1[person]")
+                        + "identity: { keys: keys.csv }\npublic: POST /login\n";
+        Policy policy = PolicyLoader.parse(yaml, Path.of("tallygate.yaml"), Map.of());
+
+        assertThat(yaml).contains("write: { per: [person]");
+        assertThat(Drift.find(policy, new Survey(null, null))).isEmpty();
     }
 
     @Test

@@ -127,6 +127,34 @@ class DriftTest {
         assertThat(check(pdf + "  others: { route: POST /exports }", NOTHING)).isEmpty();
     }
 
+    @Test
+    void aPublicRouteThatNoAddressPaysForIsAWarning() {
+        String policy = """
+                identity: { keys: keys.csv }
+                public: [POST /login, "GET /docs/**", "/hooks/{id}"]
+                budgets:
+                  own: { per: [person], limit: 100/minute }
+                  address: { per: [ip], limit: 100/minute }
+                spends: { every_call: own, reads: address }
+                """;
+        String everywhere = policy.replace("reads:", "every_request:");
+
+        assertThat(findings(policy))
+                .containsExactly(new Finding(
+                        false,
+                        "public: no budget that an address alone can pay limits \"POST /login\", \"/hooks/{id}\":"
+                                + " add one with per: [ip] to spends.every_request"));
+        assertThat(findings(everywhere)).isEmpty();
+        assertThat(findings(everywhere.replace("[ip], limit: 100/minute", "[ip], limit: unlimited")))
+                .singleElement()
+                .asString()
+                .contains("GET /docs/**");
+    }
+
+    private static List<Finding> findings(String policy) {
+        return Drift.find(PolicyLoader.parse(policy, Path.of("policy.yaml"), Map.of()), NOTHING);
+    }
+
     private static Survey tools(Tool... tools) {
         return new Survey(null, new McpServer(URI.create("http://127.0.0.1:3000/mcp"), List.of(tools)));
     }
