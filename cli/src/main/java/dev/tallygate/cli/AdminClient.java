@@ -42,7 +42,11 @@ final class AdminClient {
     }
 
     JsonNode post(String path, Map<String, ?> body) throws IOException, InterruptedException {
-        return send("POST", path, BodyPublishers.ofByteArray(JsonMapper.shared().writeValueAsBytes(body)));
+        return send("POST", path, json(body));
+    }
+
+    JsonNode patch(String path, Map<String, ?> body) throws IOException, InterruptedException {
+        return send("PATCH", path, json(body));
     }
 
     JsonNode delete(String path, String id) throws IOException, InterruptedException {
@@ -86,6 +90,10 @@ final class AdminClient {
         } catch (IOException e) {
             throw new IOException("no answer from " + origin + ": " + e.getMessage(), e);
         }
+    }
+
+    private static BodyPublisher json(Map<String, ?> body) {
+        return BodyPublishers.ofByteArray(JsonMapper.shared().writeValueAsBytes(body));
     }
 
     private static String encode(String text) {

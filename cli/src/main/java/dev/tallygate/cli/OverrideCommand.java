@@ -33,7 +33,8 @@ final class OverrideCommand {
 
     @Command(
             name = "set",
-            description = "Give callers limits of their own, in place of any override with the same --when.")
+            description =
+                    "Give callers limits of their own. An override with the same --when keeps its other limits and its end.")
     static final class Setting extends AdminCommand {
         @Option(
                 names = "--when",
@@ -44,6 +45,9 @@ final class OverrideCommand {
 
         @Option(names = "--until", paramLabel = "TIME", description = "When it ends, such as 2030-01-31T18:00:00Z.")
         private @Nullable String until;
+
+        @Option(names = "--replace", description = "Drop the other limits and the end of that override.")
+        private boolean replace;
 
         @Parameters(
                 arity = "1..*",
@@ -58,7 +62,7 @@ final class OverrideCommand {
             if (until != null) {
                 override.put("until", until);
             }
-            return admin.post(PATH, override);
+            return replace ? admin.post(PATH, override) : admin.patch(PATH, override);
         }
 
         @Override

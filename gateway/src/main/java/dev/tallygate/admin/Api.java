@@ -45,6 +45,7 @@ final class Api {
                         "overrides",
                         await(gateway.overrides().list())));
             case SET_OVERRIDE -> json(changes.setOverride(call));
+            case AMEND_OVERRIDE -> json(changes.amendOverride(call));
             case REMOVE_OVERRIDE -> json(changes.removeOverride(call));
             case RELEASE -> json(changes.release(call));
             // A ServiceCall takes these unless there is more to the target than its path.

@@ -3,15 +3,20 @@ package dev.tallygate.admin;
 import static dev.tallygate.admin.AdminException.badRequest;
 import static dev.tallygate.admin.AdminException.notFound;
 import static dev.tallygate.admin.Workers.await;
+import static java.time.temporal.ChronoUnit.MILLIS;
+import static java.util.stream.Collectors.joining;
 
 import dev.tallygate.inspect.Inspector;
 import dev.tallygate.inspect.LackingException;
 import dev.tallygate.policy.StoredOverride;
 import dev.tallygate.text.Text;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import tools.jackson.databind.json.JsonMapper;
@@ -54,15 +59,47 @@ final class Changes {
         return logged(call, "released a slot", new Release(capacity, owner, job));
     }
 
-    StoredOverride setOverride(Call call) {
+    synchronized StoredOverride setOverride(Call call) {
         ChangeFields body = call.body("when", "limits", "until");
-        return logged(
-                call,
-                "set an override",
-                await(gateway.overrides().set(body.texts("when"), body.texts("limits"), body.optionalTime("until"))));
+        return set(call, body.texts("when"), body.texts("limits"), body.optionalTime("until"));
     }
 
-    Removal removeOverride(Call call) {
+    /** Changes to overrides take turns, so that none comes between this one's reading and its writing. */
+    synchronized StoredOverride amendOverride(Call call) {
+        ChangeFields body = call.body("when", "limits", "until");
+        Map<String, String> when = body.texts("when");
+        Map<String, String> named = body.texts("limits");
+        Instant until = body.optionalTime("until");
+        StoredOverride earlier = find(when);
+        if (earlier == null) {
+            return set(call, when, named, until);
+        }
+        Map<String, String> limits = new TreeMap<>(earlier.limits());
+        limits.keySet().removeAll(named.keySet());
+        if (!limits.isEmpty() && until != null && !until.truncatedTo(MILLIS).equals(earlier.until())) {
+            String others = limits.entrySet().stream().map(Object::toString).collect(joining(" "));
+            throw badRequest("The override for these callers also has " + others + ", with "
+                    + (earlier.until() == null ? "no end" : "the end " + earlier.until())
+                    + ". Its limits all end together: name those too, or give no end.");
+        }
+        limits.putAll(named);
+        return set(call, when, limits, until == null ? earlier.until() : until);
+    }
+
+    private @Nullable StoredOverride find(Map<String, String> when) {
+        Map<String, String> spelled = Lookup.spelled(gateway, when);
+        return await(gateway.overrides().list()).stream()
+                .filter(override -> override.when().equals(spelled))
+                .findAny()
+                .orElse(null);
+    }
+
+    private StoredOverride set(
+            Call call, Map<String, String> when, Map<String, String> limits, @Nullable Instant until) {
+        return logged(call, "set an override", await(gateway.overrides().set(when, limits, until)));
+    }
+
+    synchronized Removal removeOverride(Call call) {
         if (!await(gateway.overrides().remove(call.id()))) {
             throw notFound("The store has no override with the id " + Text.quote(call.id()) + ".");
         }

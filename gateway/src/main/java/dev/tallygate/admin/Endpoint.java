@@ -20,6 +20,7 @@ enum Endpoint {
     RESET("POST", "/api/reset"),
     LIST_OVERRIDES("GET", "/api/overrides"),
     SET_OVERRIDE("POST", "/api/overrides"),
+    AMEND_OVERRIDE("PATCH", "/api/overrides"),
     REMOVE_OVERRIDE("DELETE", "/api/overrides/{id}"),
     RELEASE("POST", "/api/release"),
     DECIDE("POST", "/api/decide"),

@@ -158,18 +158,20 @@ paths:
         required: true
         content:
           application/json:
-            schema:
-              type: object
-              additionalProperties: false
-              required: [when, limits]
-              properties:
-                when: { $ref: "#/components/schemas/Attributes" }
-                limits:
-                  type: object
-                  description: A budget, `CAPACITY.running` or `CAPACITY.queued`, to its size as the policy writes it
-                  additionalProperties: { type: [string, integer] }
-                  examples: [{ write: 5000/minute, generations.running: 50 }]
-                until: { type: [string, "null"], format: date-time }
+            schema: { $ref: "#/components/schemas/OverrideChange" }
+      responses:
+        "200":
+          description: The override
+          content: { application/json: { schema: { $ref: "#/components/schemas/Override" } } }
+        default: { $ref: "#/components/responses/Error" }
+    patch:
+      summary: Set these limits, and keep the others of any override with the same `when`
+      description: It keeps its end unless `until` is given. Another end is refused unless every limit is named.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: "#/components/schemas/OverrideChange" }
       responses:
         "200":
           description: The override
@@ -590,6 +592,18 @@ components:
               attribute: { type: string }
               candidates: { $ref: "#/components/schemas/Names", description: Up to 20 values that callers who match have }
 
+    OverrideChange:
+      type: object
+      additionalProperties: false
+      required: [when, limits]
+      properties:
+        when: { $ref: "#/components/schemas/Attributes" }
+        limits:
+          type: object
+          description: A budget, `CAPACITY.running` or `CAPACITY.queued`, to its size as the policy writes it
+          additionalProperties: { type: [string, integer] }
+          examples: [{ write: 5000/minute, generations.running: 50 }]
+        until: { type: [string, "null"], format: date-time }
     Override:
       type: object
       additionalProperties: false

@@ -234,6 +234,8 @@ class AdminApiTest extends AdminFixture {
         isBad("/api/reset", "{'budget':'write','caller':{'person':'person-2'}}", "org-b");
         isBad("/api/release", "{'capacity':'runs','job':'job-1','caller':{}}", "org");
         isBad("/api/overrides", "{'when':{'org':'a'},'limits':{'write':'9/fortnight'}}", "fortnight");
+        operator.send("PATCH", "/api/overrides", "{\"when\":{\"ip\":\"nowhere\"},\"limits\":{\"write\":\"9/minute\"}}")
+                .hasStatus(400);
         isBad("/api/overrides", "{'when':{'org':['a']},'limits':{}}", "when.org");
         isBad(
                 "/api/overrides",

@@ -77,7 +77,7 @@ class AdminListenerTest extends AdminFixture {
         operator.client().get("/api/nothing").hasError(404, "NOT_FOUND");
         operator.client().get("/nothing.js").hasError(404, "NOT_FOUND");
         Answer wrongMethod = operator.client().send("PUT", "/api/overrides").hasError(405, "METHOD_NOT_ALLOWED");
-        assertThat(wrongMethod.header("Allow")).isEqualTo("GET, POST");
+        assertThat(wrongMethod.header("Allow")).isEqualTo("GET, POST, PATCH");
     }
 
     @Test

@@ -9,6 +9,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CommandsTest extends AdminFixture {
     @Test
@@ -21,6 +23,34 @@ class CommandsTest extends AdminFixture {
                 .containsExactly("ID WHEN LIMITS UNTIL", id + " org=org-a write=9/minute 2099-01-01T00:00:00Z");
         assertThat(operator.run("override remove " + id).lines()).containsExactly("Removed " + id);
         assertThat(operator.run("override list").lines()).containsExactly("The store has no overrides.");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"person=person-1", "key=secret-1", "ip=2001:DB8::1"})
+    void settingALimitKeepsTheOthersAndTheirEnd(String when) {
+        String set = "override set --when " + when;
+        operator.run("override set --when org=org-a export=1/day");
+        operator.run(set + " write=9/minute runs.running=2 --until 2099-01-01T00:00:00Z");
+
+        assertThat(operator.run(set + " read=8/minute runs.running=3").lines().get(1))
+                .endsWith(" read=8/minute runs.running=3 write=9/minute 2099-01-01T00:00:00Z")
+                .doesNotContain("export");
+        assertThat(operator.run(set + " read=7/minute --replace").lines().get(1))
+                .endsWith(" read=7/minute -");
+    }
+
+    @Test
+    void anEndIsNotGivenToALimitThatIsNotNamed() {
+        String set = "override set --when org=org-a ";
+        String ending = set + "--until 2099-01-01T00:00:00Z ";
+        operator.run(set + "write=9/minute");
+
+        fails(operator.run(ending + "read=8/minute"), "write=9/minute, with no end");
+        assertThat(operator.run("override list").lines().get(1)).endsWith("org=org-a write=9/minute -");
+
+        operator.run(ending + "write=7/minute");
+        assertThat(operator.run(ending + "read=8/minute").lines().get(1))
+                .endsWith("read=8/minute write=7/minute 2099-01-01T00:00:00Z");
     }
 
     @Test

@@ -157,10 +157,10 @@ class DashboardTest {
         assertThat(Client.of(dashboard).withBearer(TOKEN).get("/api/overrides").body())
                 .contains("2099-01-01T00:00:00Z");
 
-        browser.fill(write, "4/hour");
+        browser.fill(write, "");
+        browser.fill("form >> role=textbox[name='read']", "4/hour");
         browser.press("Enter");
-        browser.shows("dialog:has-text('have an override: write 3/hour')");
-        browser.press("Escape");
+        browser.shows("form .notice.done:has-text('read 4/hour'):has-text('write 3/hour'):has-text('until')");
 
         browser.click("nav >> text=Overrides");
         browser.click(row("Overrides", "person-1", "3/hour") + " button");

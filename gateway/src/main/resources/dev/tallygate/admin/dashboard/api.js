@@ -39,7 +39,7 @@ export const api = {
   /** @type {() => Promise<{overrides: Override[]}>} */
   overrides: () => call("GET", "overrides"),
   /** @type {(override: Omit<Override, "id">) => Promise<Override>} */
-  setOverride: (override) => call("POST", "overrides", override),
+  amendOverride: (override) => call("PATCH", "overrides", override),
   /** @type {(id: string) => Promise<unknown>} */
   removeOverride: (id) => call("DELETE", `overrides/${encodeURIComponent(id)}`),
 };

@@ -69,7 +69,7 @@ export function overrideForm(initial) {
     /** @param {Policy} policy */
     refresh(policy) {
       when.show(attributeNames(policy, initial), "any", initial);
-      limits.show(limitNames(policy), "as in the policy");
+      limits.show(limitNames(policy), "unchanged");
     },
   };
 }
@@ -84,13 +84,8 @@ export function matches(when, caller) {
 
 /** @param {Omit<Override, "id">} override */
 async function set(override) {
-  const { overrides } = await api.overrides();
-  const old = overrides.find(({ when }) => matches(when, override.when) && matches(override.when, when));
-  if (old && !(await confirmed(`These callers have an override: ${pairs(old.limits)}. Replace it?`, "Replace"))) {
-    return "";
-  }
-  const { when, limits } = await api.setOverride(override);
-  return `Callers with ${pairs(when)} now get ${pairs(limits)}.`;
+  const { when, limits, until } = await api.amendOverride(override);
+  return `Callers with ${pairs(when)} now get ${pairs(limits)}${until ? `, until ${time(until)}` : ""}.`;
 }
 
 /** @param {Policy} policy */
