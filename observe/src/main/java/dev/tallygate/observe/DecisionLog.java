@@ -2,6 +2,7 @@ package dev.tallygate.observe;
 
 import dev.tallygate.policy.DecisionLogSettings;
 import dev.tallygate.policy.DecisionLogSettings.Level;
+import dev.tallygate.policy.Policy;
 import dev.tallygate.refusal.Refusal;
 import dev.tallygate.threads.Threads;
 import java.io.OutputStream;
@@ -37,20 +38,23 @@ final class DecisionLog implements AutoCloseable {
     private final ScheduledThreadPoolExecutor writer = new ScheduledThreadPoolExecutor(
             1, Threads.named("tallygate-decision-log"), new ThreadPoolExecutor.DiscardPolicy());
     private volatile DecisionLogSettings settings;
+    private volatile List<String> attributes;
     private volatile Second second = new Second(-1, new AtomicLong());
 
     // The writer's own.
     private @Nullable LogOutput output;
     private long reportedLeftOut;
 
-    DecisionLog(DecisionLogSettings settings, OutputStream standardOutput, InstantSource clock) {
-        this.settings = settings;
+    DecisionLog(Policy policy, OutputStream standardOutput, InstantSource clock) {
+        this.settings = policy.decisionLog();
+        this.attributes = LoggedAttributes.of(policy);
         this.standardOutput = standardOutput;
         this.clock = clock;
     }
 
-    void follow(DecisionLogSettings changed) {
-        settings = changed;
+    void follow(Policy policy) {
+        attributes = LoggedAttributes.of(policy);
+        settings = policy.decisionLog();
     }
 
     void record(Observed request, Verdict verdict, @Nullable Refusal refusal) {
@@ -63,7 +67,10 @@ final class DecisionLog implements AutoCloseable {
         if (queuedBytes.get() < MAX_QUEUED_BYTES
                 && (level == Level.ALL || isWithinRate(now, current.refusalsPerSecond()))) {
             LogLine line = LogLine.of(
-                    Event.of(request, request.caller(), verdict, refusal, now), request, level == Level.REFUSALS);
+                    Event.of(request, request.caller(), verdict, refusal, now),
+                    attributes,
+                    request,
+                    level == Level.REFUSALS);
             queuedBytes.addAndGet(line.bytes());
             queue.add(line);
         } else {

@@ -7,13 +7,14 @@ import dev.tallygate.mcp.Message;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
-import java.util.TreeMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
 
 /**
  * One line of the decision log.
  *
+ * @param attributes the names of those that may be written
  * @param messages those of an MCP request that is more or other than one tool call, with nothing but kind and tool
  * @param methodOverride the methods that the request asked to be treated as, joined by commas
  * @param turnedAway whether it was stopped before it was known what it asks for
@@ -21,20 +22,26 @@ import tools.jackson.core.JsonGenerator;
  */
 record LogLine(
         Event event,
+        List<String> attributes,
         List<Message> messages,
         @Nullable String methodOverride,
         boolean turnedAway,
         boolean onlyRefusals) {
     private static final int MESSAGE_BYTES = 384;
 
-    static LogLine of(Event event, Observed request, boolean onlyRefusals) {
+    static LogLine of(Event event, List<String> attributes, Observed request, boolean onlyRefusals) {
         Envelope envelope = request.envelope();
         List<Message> messages = envelope == null || event.tool() != null
                 ? List.of()
                 : envelope.messages().stream().map(LogLine::stripped).toList();
         boolean turnedAway = request.bill() == null;
         return new LogLine(
-                event, messages, turnedAway ? null : methodOverride(request.head()), turnedAway, onlyRefusals);
+                event,
+                attributes,
+                messages,
+                turnedAway ? null : methodOverride(request.head()),
+                turnedAway,
+                onlyRefusals);
     }
 
     private static @Nullable String methodOverride(RequestHead head) {
@@ -56,7 +63,8 @@ record LogLine(
         json.writeStringProperty("time", event.time().toString());
         json.writeStringProperty("outcome", event.verdict().label());
         json.writeObjectPropertyStart("caller");
-        new TreeMap<>(event.caller().attributes()).forEach(json::writeStringProperty);
+        Map<String, String> values = event.caller().attributes();
+        attributes.forEach(name -> writeIfAny(json, name, values.get(name)));
         json.writeEndObject();
         json.writeBooleanProperty("identified", event.caller().identified());
         json.writeStringProperty("door", event.door().label());

@@ -44,7 +44,7 @@ public final class Observer implements AutoCloseable {
                 throw new IOException(settings.file() + " (permission denied)", e);
             }
         }
-        log = new DecisionLog(settings, standardOutput, clock);
+        log = new DecisionLog(policy, standardOutput, clock);
         if (registry == null) {
             traffic = null;
             meters = null;
@@ -78,7 +78,7 @@ public final class Observer implements AutoCloseable {
     }
 
     public void follow(Policy policy) {
-        log.follow(policy.decisionLog());
+        log.follow(policy);
         if (meters != null) {
             meters.follow(policy);
         }
