@@ -18,10 +18,12 @@ import org.jspecify.annotations.Nullable;
 /** An authorization server's introspection endpoint (RFC 7662). */
 final class IntrospectionSource extends HttpSource {
     private final Introspection settings;
+    private final ClaimMapping mapping;
 
     IntrospectionSource(Introspection settings, InstantSource clock) {
         super("introspection", settings.url(), settings.timeout(), clock);
         this.settings = settings;
+        mapping = new ClaimMapping("identity.introspection.claims", settings.claims(), null);
     }
 
     @Override
@@ -56,7 +58,7 @@ final class IntrospectionSource extends HttpSource {
         if (!now.isBefore(goodUntil.plus(TokenRules.CLOCK_SKEW))) {
             return new Finding(Reasons.EXPIRED);
         }
-        return new Finding(new Identity.Known(Claims.callerOf(claims, settings.claims(), null)), goodUntil);
+        return new Finding(mapping.known(mapping.callerOf(claims)), goodUntil);
     }
 
     private boolean isForUs(@Nullable Object audience) {

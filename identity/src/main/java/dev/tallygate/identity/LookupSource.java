@@ -19,6 +19,7 @@ final class LookupSource extends HttpSource {
     private static final int MISSES_BEFORE_WARNING = 20;
 
     private final Lookup settings;
+    private final ClaimMapping mapping;
     private final AtomicBoolean reportedNobody = new AtomicBoolean();
     // Until the URL has named a caller, one miss is enough to doubt it.
     private final AtomicLong missesUntilWarning = new AtomicLong(1);
@@ -26,6 +27,7 @@ final class LookupSource extends HttpSource {
     LookupSource(Lookup settings, InstantSource clock) {
         super("lookup", settings.url(), settings.timeout(), clock);
         this.settings = settings;
+        mapping = new ClaimMapping("identity.lookup.attributes", settings.attributes(), null);
     }
 
     @Override
@@ -48,12 +50,12 @@ final class LookupSource extends HttpSource {
         if (answer.status() == 400 || answer.status() == 404) {
             return missed(answer.status());
         }
-        Caller caller = Claims.callerOf(answer.json(), settings.attributes(), null);
+        Caller caller = mapping.callerOf(answer.json());
         if (caller.attributes().isEmpty()) {
             return nobody();
         }
         missesUntilWarning.set(MISSES_BEFORE_WARNING);
-        return new Finding(new Identity.Known(caller), now.plus(settings.ttl()));
+        return new Finding(mapping.known(caller), now.plus(settings.ttl()));
     }
 
     /** This is how many APIs answer an unknown key. A wrong URL does too, but it does so for everyone. */

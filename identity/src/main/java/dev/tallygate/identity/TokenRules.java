@@ -3,7 +3,6 @@ package dev.tallygate.identity;
 import com.nimbusds.jose.JWSAlgorithm;
 import com.nimbusds.jose.JWSHeader;
 import com.nimbusds.jwt.JWTClaimsSet;
-import dev.tallygate.caller.Caller;
 import dev.tallygate.policy.IdentitySettings;
 import java.time.Duration;
 import java.time.Instant;
@@ -19,9 +18,12 @@ final class TokenRules {
     private static final Set<String> TYPES = Set.of("jwt", "at+jwt", "application/jwt", "application/at+jwt");
 
     private final IdentitySettings.Jwt settings;
+    private final ClaimMapping mapping;
 
     TokenRules(IdentitySettings.Jwt settings) {
         this.settings = settings;
+        mapping = new ClaimMapping(
+                "identity.jwt.claims of " + settings.issuer(), settings.claims(), settings.namespace());
     }
 
     /** Why the token is no good whoever signed it, or null. */
@@ -53,8 +55,8 @@ final class TokenRules {
         return claims.getExpirationTime().toInstant().plus(CLOCK_SKEW);
     }
 
-    Caller callerOf(Map<String, Object> claims) {
-        return Claims.callerOf(claims, settings.claims(), settings.namespace());
+    Identity identityOf(Map<String, Object> verifiedClaims) {
+        return mapping.known(mapping.callerOf(verifiedClaims));
     }
 
     private static boolean isPlainAccessToken(JWSHeader header) {

@@ -167,7 +167,7 @@ final class Tokens implements AutoCloseable {
         }
         for (SigningKey key : keys) {
             if (key.signed(jwt)) {
-                Identity known = new Identity.Known(rules.callerOf(payload));
+                Identity known = rules.identityOf(payload);
                 verified.add(token, known, key, TokenRules.goodUntil(claims).toEpochMilli(), now.toEpochMilli());
                 return known;
             }

@@ -28,6 +28,23 @@ class LookupTest extends SourcesFixture {
     }
 
     @Test
+    void aPointerThatFindsNothingForTheFirstCallersIsWarnedOfOnce() {
+        start("lookup: { url: \"${SOURCE}/me\", attributes: { person: /user/id, org: /user/org, plan: /plan } }");
+        source.respondWith(json(200, "{\"user\":{\"id\":1,\"org\":2,\"plan\":\"pro\"}}"));
+        bearer("secret-0").get("/things").isSuccess();
+        assertThat(log()).doesNotContain("none of the first");
+
+        source.respondWith(json(200, "{\"user\":{\"id\":1,\"plan\":\"pro\"}}"));
+        for (int i = 1; i < 8; i++) {
+            bearer("secret-" + i).get("/things").isSuccess();
+        }
+
+        assertThat(log())
+                .containsOnlyOnce("none of the first")
+                .contains("identity.lookup.attributes: none of the first 3 good credentials had plan at \"/plan\"");
+    }
+
+    @Test
     void oneLookupServesBothDoorsUntilTheTtl() {
         start(LOOKUP);
 
