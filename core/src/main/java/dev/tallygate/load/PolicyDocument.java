@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.common.FlowStyle;
@@ -42,6 +43,14 @@ public final class PolicyDocument {
             "spends",
             "holds",
             "operations");
+
+    // Compared as compiled, since a default is the same whether or not it is written.
+    private static final Map<String, Function<Policy, Object>> WITH_DEFAULTS = Map.of(
+            "listen", Policy::listen,
+            "preserve_host", Policy::preserveHost,
+            "store", Policy::store,
+            "bounds", Policy::bounds,
+            "timeouts", Policy::timeouts);
 
     private final Policy policy;
     private final Map<String, NodeTuple> sections;
@@ -90,7 +99,7 @@ public final class PolicyDocument {
                     "has no spends, holds or operations left, as if it were cut short;"
                             + " to lift every limit, set enforce: false or restart")));
         }
-        List<String> kept = keepRestartSettings(next);
+        List<String> kept = keepRestartSettings(next, written);
         return new PolicyDocument(
                 kept.isEmpty() ? written : PolicyLoader.compile(root(next), source, List.of()), next, kept);
     }
@@ -101,10 +110,15 @@ public final class PolicyDocument {
     }
 
     /** Puts back the running value of each key that needs a restart and has changed, and names those keys. */
-    private List<String> keepRestartSettings(Map<String, NodeTuple> next) {
+    private List<String> keepRestartSettings(Map<String, NodeTuple> next, Policy written) {
         Set<String> keys = new TreeSet<>(sections.keySet());
         keys.addAll(next.keySet());
         keys.removeIf(key -> RELOADED.contains(key) || Objects.equals(valueOf(sections, key), valueOf(next, key)));
+        WITH_DEFAULTS.forEach((key, setting) -> {
+            if (setting.apply(policy).equals(setting.apply(written))) {
+                keys.remove(key);
+            }
+        });
         keys.forEach(key -> next.compute(key, (unused, changed) -> sections.get(key)));
         return List.copyOf(keys);
     }

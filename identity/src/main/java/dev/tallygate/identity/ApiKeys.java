@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -35,8 +36,22 @@ final class ApiKeys {
         return positions.keySet();
     }
 
-    boolean isEmpty() {
-        return rows.isEmpty();
+    int size() {
+        return rows.size();
+    }
+
+    boolean has(KeyDigest digest) {
+        return rows.containsKey(digest);
+    }
+
+    /** How many columns of attributes the file has. */
+    long width() {
+        return positions.values().stream().distinct().count();
+    }
+
+    /** @param kept some of these keys */
+    ApiKeys only(Set<KeyDigest> kept) {
+        return new ApiKeys(positions, kept.stream().collect(Collectors.toMap(digest -> digest, rows::get)));
     }
 
     @Nullable

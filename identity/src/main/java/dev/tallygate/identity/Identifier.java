@@ -60,16 +60,18 @@ public final class Identifier implements AutoCloseable {
      * Like {@link #open}, but while {@code jwt} is the same, the new one carries on with this one's signing keys,
      * verified tokens and threads; and while {@code introspection} and {@code lookup} are, with what they have said.
      *
-     * @throws PolicyException also if the keys file has been emptied
+     * @throws PolicyException also if the keys file ends within its header
      */
     public Identifier reopen(IdentitySettings next, InstantSource clock) {
         Loaded loaded = load(next);
         ApiKeys nextKeys = loaded.apiKeys();
-        if (next.keys() != null && nextKeys != null && nextKeys.isEmpty() && keys != null && !keys.isEmpty()) {
-            throw new PolicyException(List.of(new Mistake(
-                    next.keys(),
-                    0,
-                    "has no keys left, as if it were cut short; to revoke them all, leave an unused one or restart")));
+        if (next.keys() != null && nextKeys != null && keys != null && KeysFile.isCutShort(nextKeys, keys)) {
+            throw new PolicyException(
+                    List.of(
+                            new Mistake(
+                                    next.keys(),
+                                    0,
+                                    "has no keys left and fewer columns, as if it were cut short; to revoke them all, leave the whole header")));
         }
         boolean sameIssuers = next.issuers().equals(settings.issuers());
         boolean sameSources = Objects.equals(next.introspection(), settings.introspection())
@@ -79,6 +81,23 @@ public final class Identifier implements AutoCloseable {
                 nextKeys,
                 sameIssuers ? tokens : openTokens(next, loaded, clock),
                 sameSources ? inquiries : Inquiries.open(next, clock));
+    }
+
+    /**
+     * For a keys file that cannot be taken: this one, less the keys that no row of the file names any more. Null if
+     * there are none. The two share their threads.
+     */
+    public @Nullable Identifier withoutRevokedKeys() {
+        if (keys == null || settings.keys() == null) {
+            return null;
+        }
+        ApiKeys kept = KeysFile.stillNamed(keys, settings.keys(), settings);
+        return kept.size() == keys.size() ? null : new Identifier(settings, kept, tokens, inquiries);
+    }
+
+    /** How many API keys work. */
+    public int keyCount() {
+        return keys == null ? 0 : keys.size();
     }
 
     /** Whether closing either closes both. */

@@ -20,6 +20,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -76,18 +77,43 @@ final class KeysFile {
     /** The keys that could be read. What is wrong with the rest is added to the mistakes. */
     static @Nullable ApiKeys read(Path file, IdentitySettings settings, FileRoom room, List<Mistake> mistakes) {
         try {
-            String text = TextFile.read(file, room);
-            for (char delimiter : DELIMITERS) {
-                CsvRows csv = new CsvRows(text, delimiter);
-                List<String> header = findHeader(csv);
-                if (header != null) {
-                    return new KeysFile(file, settings, room, mistakes, csv, header).readKeys();
-                }
+            KeysFile opened = open(file, settings, room, mistakes);
+            if (opened != null) {
+                return opened.readKeys();
             }
             mistakes.add(new Mistake(
                     file, 1, "no header names a key or key_sha256 column; start with a line like key,org,plan"));
         } catch (IOException e) {
             mistakes.add(new Mistake(file, 0, "cannot read the API keys: " + e.getMessage()));
+        }
+        return null;
+    }
+
+    /** Those of the keys in use that some row still names, good or bad. All of them if the file may be half written. */
+    static ApiKeys stillNamed(ApiKeys inUse, Path file, IdentitySettings settings) {
+        try {
+            KeysFile opened = open(file, settings, new FileRoom(), new ArrayList<>());
+            return opened == null ? inUse : opened.keepNamed(inUse);
+        } catch (IOException reportedByRead) {
+            return inUse;
+        }
+    }
+
+    /** A header with no rows revokes every key, unless it has lost columns as well. */
+    static boolean isCutShort(ApiKeys next, ApiKeys inUse) {
+        return next.size() == 0 && inUse.size() > 0 && next.width() < inUse.width();
+    }
+
+    /** Null if the file has no header. */
+    private static @Nullable KeysFile open(Path file, IdentitySettings settings, FileRoom room, List<Mistake> mistakes)
+            throws IOException {
+        String text = TextFile.read(file, room);
+        for (char delimiter : DELIMITERS) {
+            CsvRows csv = new CsvRows(text, delimiter);
+            List<String> header = findHeader(csv);
+            if (header != null) {
+                return new KeysFile(file, settings, room, mistakes, csv, header);
+            }
         }
         return null;
     }
@@ -111,7 +137,7 @@ final class KeysFile {
     private ApiKeys readKeys() throws IOException {
         checkColumns();
         for (List<String> cells = nextRow(); cells != null; cells = nextRow()) {
-            if (!isEmptyFrom(0, cells) && !isComment(cells) && !cells.equals(header)) {
+            if (isForAKey(cells)) {
                 readRow(cells);
             }
         }
@@ -120,6 +146,42 @@ final class KeysFile {
             warnOfOtherPlans(keys.linesWithPlanOutside(settings.plans()).summaryStatistics());
         }
         return keys;
+    }
+
+    private ApiKeys keepNamed(ApiKeys inUse) throws IOException {
+        checkColumns();
+        ApiKeys headerAlone = new ApiKeys(findAttributes(), Map.of());
+        if (!mistakes.isEmpty()) {
+            return inUse;
+        }
+        Set<KeyDigest> named = new HashSet<>();
+        boolean hasRows = false;
+        for (List<String> cells = csv.next(); cells != null; cells = csv.next()) {
+            if (isForAKey(cells)) {
+                hasRows = true;
+                keysNamedBy(cells).filter(inUse::has).forEach(named::add);
+            }
+        }
+        return !hasRows && isCutShort(headerAlone, inUse) ? inUse : inUse.only(named);
+    }
+
+    /** In a bad row the key may have slipped into any cell. */
+    private Stream<KeyDigest> keysNamedBy(List<String> cells) {
+        if (linesUpWithHeader(cells) && faultIn(cell(cells, KEY), cell(cells, KEY_SHA256)) == null) {
+            return Stream.of(digestOf(cells));
+        }
+        return Stream.concat(
+                cells.stream().map(KeyDigest::of),
+                cells.stream().filter(SHA256.asMatchPredicate()).map(KeysFile::parseDigest));
+    }
+
+    private boolean isForAKey(List<String> cells) {
+        return !isEmptyFrom(0, cells) && !isComment(cells) && !cells.equals(header);
+    }
+
+    private KeyDigest digestOf(List<String> goodRow) {
+        String key = cell(goodRow, KEY);
+        return key.isEmpty() ? parseDigest(cell(goodRow, KEY_SHA256)) : KeyDigest.of(key);
     }
 
     /** Not a mistake: a new plan in an export must not keep the keys that it revokes working. */
@@ -186,15 +248,12 @@ final class KeysFile {
             mistake("the header has " + columns.size() + " columns but this row has " + cells.size());
             return;
         }
-        String key = cell(cells, KEY);
-        String sha256 = cell(cells, KEY_SHA256);
-        String fault = faultIn(key, sha256);
+        String fault = faultIn(cell(cells, KEY), cell(cells, KEY_SHA256));
         if (fault != null) {
             mistake(fault);
             return;
         }
-        Row earlier = rows.putIfAbsent(
-                key.isEmpty() ? parseDigest(sha256) : KeyDigest.of(key), new Row(csv.line(), attributeValues(cells)));
+        Row earlier = rows.putIfAbsent(digestOf(cells), new Row(csv.line(), attributeValues(cells)));
         if (earlier != null) {
             mistake("the same key is on line " + earlier.line());
         }

@@ -45,7 +45,8 @@ public final class Reloader implements AutoCloseable {
 
     // The keys file that the policy's file names, even if that policy was not taken.
     private @Nullable Path namedKeys;
-    private FileStamp keysInUse;
+    // Null while the keys in use are what a file with mistakes has left of an earlier one.
+    private @Nullable FileStamp keysInUse;
     private Map<Path, FileStamp> seen;
     private Map<Path, FileStamp> tried = Map.of();
     private int quietPolls;
@@ -141,6 +142,25 @@ public final class Reloader implements AutoCloseable {
             take(running, false, before);
         } catch (RuntimeException | OutOfMemoryError e) {
             LOG.debug("The keys file cannot be used either: {}", describe(e));
+            revokeKeys(before);
+        }
+    }
+
+    /** Nor must a mistake in another key's row. */
+    private void revokeKeys(Map<Path, FileStamp> before) {
+        Loaded old = live.loaded();
+        try {
+            Identifier fewer = old.identifier().withoutRevokedKeys();
+            if (fewer != null && areUnchanged(before)) {
+                live.use(new Loaded(old.document(), fewer, old.at()));
+                keysInUse = null;
+                LOG.warn(
+                        "{} is not taken, but the keys that it no longer names are revoked. Such keys: {}",
+                        old.document().policy().identity().keys(),
+                        old.identifier().keyCount() - fewer.keyCount());
+            }
+        } catch (RuntimeException | OutOfMemoryError e) {
+            LOG.error("Keys that have left the keys file could not be revoked: {}", describe(e));
         }
     }
 
@@ -179,6 +199,9 @@ public final class Reloader implements AutoCloseable {
         }
         if (keysRead && keys != null) {
             LOG.info("Reloaded {}", keys);
+            if (live.identifier().keyCount() == 0) {
+                LOG.warn("{} has no keys, so any that it had are revoked", keys);
+            }
         }
     }
 

@@ -118,6 +118,77 @@ class ReloaderTest {
         assertThat(taken).hasSize(1);
     }
 
+    @Test
+    void aFileWithBadRowsRevokesTheKeysThatItNoLongerNamesAndChangesNoOther() throws IOException {
+        rewriteKeys("key,person,plan\nsecret-1,a,free\nsecret-2,b,free\nsecret-3,c,free\nsecret-4,d,free\n");
+
+        rewriteKeys("key,person,plan\n" + "short,row\n".repeat(60)
+                + "secret-2,b,pro\nc,secret-3\n#secret-4,d,free\nsecret-5,secret-1,free\n");
+
+        assertThat(reloader.live().status().error()).contains("keys.csv:2");
+        assertThat(List.of("secret-1", "secret-2", "secret-3", "secret-4", "secret-5"))
+                .filteredOn(this::knows)
+                .containsExactly("secret-2", "secret-3");
+        assertThat(reloader.live().identifier().keyHoldersWith(Map.of("plan", "pro")))
+                .isEmpty();
+
+        rewriteKeys("key\nsecret-1\n");
+
+        assertThat(reloader.live().status().error()).isNull();
+        assertThat(knows("secret-1")).isTrue();
+    }
+
+    @Test
+    void aBadRowNamesAKeyByItsDigestToo() throws IOException {
+        rewriteKeys("key\nkey-1\nsecret-2\n");
+
+        rewriteKeys("key_sha256,org\nbe2974546978e3739e6d6da85c4be9f334ce32df2b9fd4b6ff1b55c0d57e9d44\n");
+
+        assertThat(List.of("key-1", "secret-2")).filteredOn(this::knows).containsExactly("key-1");
+    }
+
+    @Test
+    void aFileThatMayBeHalfWrittenRevokesNothing() throws IOException {
+        rewriteKeys("key,person,plan\nsecret-1,a,free\n");
+
+        for (String text :
+                List.of("", "ke", "key,per", "key,org,org\nsecret-2,a,b\n", "key,org\nshort\nsecret-2,\"a")) {
+            rewriteKeys(text);
+            assertThat(reloader.live().status().error()).as(text).isNotNull();
+            assertThat(knows("secret-1")).as(text).isTrue();
+        }
+        Files.delete(keys);
+        settle();
+
+        assertThat(knows("secret-1")).isTrue();
+    }
+
+    @Test
+    void aWholeHeaderWithNoRowsRevokesTheLastKey() throws IOException {
+        rewriteKeys("key,person\nsecret-1,a\n");
+
+        rewriteKeys("key,person");
+
+        assertThat(reloader.live().status().error()).isNull();
+        assertThat(knows("secret-1")).isFalse();
+    }
+
+    @Test
+    void writingOrDeletingADefaultNeedsNoRestart() throws IOException {
+        String defaults = "listen: 127.0.0.1:8080\npreserve_host: false\n";
+        for (String text : List.of(POLICY + defaults, POLICY)) {
+            Files.writeString(policy, text);
+            settle();
+            assertThat(reloader.live().policy().source().text()).isEqualTo(text);
+            assertThat(reloader.live().status().needsRestart()).isEmpty();
+        }
+    }
+
+    private void rewriteKeys(String text) throws IOException {
+        Files.writeString(keys, text);
+        settle();
+    }
+
     private boolean knows(String key) {
         return reloader.live()
                 .identifier()

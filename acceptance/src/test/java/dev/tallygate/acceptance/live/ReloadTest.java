@@ -144,10 +144,24 @@ class ReloadTest extends LiveFixture {
         start(limitOf("5/hour"));
 
         assertThat(tryReload("keys.csv", "").error()).contains("no header");
-        assertThat(tryReload("keys.csv", "key,person,org,plan\n").error()).contains("has no keys left");
+        assertThat(tryReload("keys.csv", "key,person,org").error()).contains("has no keys left");
         assertThat(tryReload("keys.csv", KEYS + "secret-3,pers").error()).contains("keys.csv:4");
 
         client().get("/things").isSuccess();
+    }
+
+    @Test
+    void aKeyIsRevokedEvenWhileAnotherRowHasAMistake() {
+        start(limitOf("5/hour"));
+        client().get("/things").isSuccess();
+
+        assertThat(tryReload("keys.csv", KEYS.replace("secret-1,person-1,org-a,free", "secret-3,person-3"))
+                        .error())
+                .contains("keys.csv:2");
+
+        client().get("/things").hasStatus(401);
+        caller(gateway, "secret-2").get("/things").isSuccess();
+        assertThat(logged("are revoked. Such keys: 1")).hasSize(1);
     }
 
     @Test
