@@ -47,6 +47,12 @@ class AnswerReaderTest {
                 .containsExactly("0:false", "1:false", "2:true", "3:true", "4:true");
     }
 
+    @Property(seed = "6", tries = 200)
+    void aStrayColonOrCommaNeverMakesAFailureOfASuccess(@ForAll long seed) {
+        assertThat(read("{'id':1,'result':{'content':},}'isError':true}}", false, seed))
+                .isSubsetOf("1:false");
+    }
+
     @Property(seed = "5", tries = 150)
     void anEventStreamIsReadInWhateverPiecesItComes(@ForAll long seed) {
         String stream = "id: 1\ndata:\n\n: data: {'id':0,'error':{}}\n\ndata: not JSON\n\n"
