@@ -3,7 +3,6 @@ package dev.tallygate.acceptance.support;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.time.temporal.ChronoUnit;
 import java.util.concurrent.atomic.AtomicReference;
 
 /** A clock that moves only when a test moves it. Thread-safe. */
@@ -11,9 +10,9 @@ public final class TestClock implements InstantSource {
     private final Instant start;
     private final AtomicReference<Instant> now;
 
-    /** Starts at the present second, so that tokens issued on the system clock are valid. */
+    /** Starts at a midnight, where slices begin, so that no result depends on when the test runs. */
     public TestClock() {
-        this(Instant.now().truncatedTo(ChronoUnit.SECONDS));
+        this(Instant.parse("2031-03-10T00:00:00Z"));
     }
 
     public TestClock(Instant start) {
