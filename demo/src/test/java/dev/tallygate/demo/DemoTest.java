@@ -24,7 +24,7 @@ import tools.jackson.databind.json.JsonMapper;
 class DemoTest {
     private static final HttpClient HTTP = HttpClient.newHttpClient();
 
-    private final InstantSource clock = InstantSource.fixed(Instant.now());
+    private final InstantSource clock = InstantSource.fixed(Instant.parse("2031-03-10T00:00:00Z"));
     private final StringWriter printed = new StringWriter();
 
     @Test
@@ -124,7 +124,7 @@ class DemoTest {
     @Test
     void takesAFreePortWhenTheUsualOneIsBusy() throws Exception {
         try (ServerSocket busy = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
-                TokenIssuer issuer = TokenIssuer.start();
+                TokenIssuer issuer = TokenIssuer.start(clock);
                 FinanceApi api = FinanceApi.start();
                 ExampleGateway gateway = ExampleGateway.start(
                         "finance.yaml",

@@ -3,6 +3,7 @@ package dev.tallygate.acceptance.interop;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.tallygate.acceptance.support.MockUpstream;
+import dev.tallygate.acceptance.support.TestClock;
 import dev.tallygate.acceptance.support.TestGateway;
 import dev.tallygate.demo.token.TokenIssuer;
 import java.net.URI;
@@ -24,7 +25,7 @@ class AuthorizationTest {
             """;
 
     @AutoClose
-    private static final TokenIssuer ISSUER = TokenIssuer.start();
+    private static final TokenIssuer ISSUER = TokenIssuer.start(new TestClock());
 
     @AutoClose
     private final MockUpstream authorizationServer = MockUpstream.start();

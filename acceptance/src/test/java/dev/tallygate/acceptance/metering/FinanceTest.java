@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tallygate.acceptance.support.Answer;
 import dev.tallygate.acceptance.support.Client;
 import dev.tallygate.acceptance.support.Rpc;
+import dev.tallygate.acceptance.support.TestClock;
 import dev.tallygate.acceptance.support.TestGateway;
 import dev.tallygate.demo.finance.FinanceApi;
 import dev.tallygate.demo.token.TokenIssuer;
@@ -47,7 +48,7 @@ class FinanceTest extends Scenarios {
     @BeforeAll
     static void startApiAndIssuer() {
         api = FinanceApi.start();
-        issuer = TokenIssuer.start();
+        issuer = TokenIssuer.start(new TestClock());
     }
 
     @BeforeEach

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.tallygate.acceptance.support.Answer;
 import dev.tallygate.acceptance.support.Client;
 import dev.tallygate.acceptance.support.MockUpstream;
+import dev.tallygate.acceptance.support.TestClock;
 import dev.tallygate.demo.token.TokenIssuer;
 import java.time.Duration;
 import java.util.Base64;
@@ -20,10 +21,10 @@ class KeyRotationTest extends AgainstMockUpstream {
     private static final Duration PAST_THE_COOLDOWN = Duration.ofMinutes(1);
 
     @AutoClose
-    private static final TokenIssuer OLD = TokenIssuer.start();
+    private static final TokenIssuer OLD = TokenIssuer.start(new TestClock());
 
     @AutoClose
-    private static final TokenIssuer NEW = TokenIssuer.start();
+    private static final TokenIssuer NEW = TokenIssuer.start(new TestClock());
 
     @AutoClose
     private final MockUpstream jwks = MockUpstream.start();

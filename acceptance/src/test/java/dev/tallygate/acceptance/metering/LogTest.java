@@ -55,7 +55,7 @@ class LogTest extends AgainstMockUpstream {
     void noCredentialReachesTheLogOrAnAnswerHoweverARequestEnds() {
         List<Answer> answers = new ArrayList<>();
         String token;
-        try (TokenIssuer issuer = TokenIssuer.start()) {
+        try (TokenIssuer issuer = TokenIssuer.start(clock)) {
             start(policy("""
                     budgets:
                       calls: { per: [key, org], limit: { free: 2/minute } }

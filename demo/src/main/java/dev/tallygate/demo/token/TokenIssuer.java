@@ -46,12 +46,7 @@ public final class TokenIssuer implements AutoCloseable {
         server.start();
     }
 
-    /** Starts it on a free loopback port. */
-    public static TokenIssuer start() {
-        return start(InstantSource.system());
-    }
-
-    /** As {@link #start()}; tokens expire a day after this clock's time. */
+    /** Starts it on a free loopback port. Tokens expire a day after this clock's time. */
     public static TokenIssuer start(InstantSource clock) {
         try {
             return new TokenIssuer(clock);
