@@ -4,6 +4,7 @@ import dev.tallygate.refusal.ErrorCode;
 import dev.tallygate.refusal.Refusal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -14,11 +15,37 @@ public final class MethodWatch {
             ErrorCode.BAD_REQUEST,
             "This body is too large to have a _method field. Send the request with that method itself.");
 
-    private static final Pattern IN_JSON = Pattern.compile("(?i)\"" + spelled("_method", "\\\\u00") + "\"");
+    private static final Spelling IN_JSON = new Spelling("\"" + spelled("_method", "\\\\u00") + "\"", "\"_", "\"\\");
     // Not the end of a longer name, such as payment_method.
-    private static final Pattern IN_FORM = Pattern.compile("(?i)(?:[&;\\s+\\[\\]]|%[0-9a-f]{2})(?:" + spelled("_", "%")
-            + "|" + spelled(".", "%") + ")" + spelled("method", "%") + "[=\\]%\\x00]");
+    private static final Spelling IN_FORM = new Spelling(
+            "(?=(?:" + spelled("_", "%") + "|" + spelled(".", "%") + ")" + spelled("method", "%") + "[=\\]%\\x00])"
+                    + "(?<=[&;\\s+\\[\\]]|%[0-9a-f]{2})",
+            "_",
+            ".",
+            "%5f",
+            "%5F",
+            "%2e",
+            "%2E");
     private static final int LONGEST_SPELLING = 44;
+
+    /** A pattern, and every way that a match can begin: looking for those is far quicker than trying it everywhere. */
+    private record Spelling(Pattern pattern, List<String> beginnings) {
+        Spelling(String pattern, String... beginnings) {
+            this(Pattern.compile(pattern, Pattern.CASE_INSENSITIVE), List.of(beginnings));
+        }
+
+        boolean isIn(String text) {
+            Matcher matcher = pattern.matcher(text).useTransparentBounds(true);
+            for (String beginning : beginnings) {
+                for (int at = text.indexOf(beginning); at >= 0; at = text.indexOf(beginning, at + 1)) {
+                    if (matcher.region(at, text.length()).lookingAt()) {
+                        return true;
+                    }
+                }
+            }
+            return false;
+        }
+    }
 
     private final List<String> unpaid;
     private final @Nullable MethodParts parts;
@@ -33,10 +60,10 @@ public final class MethodWatch {
         this.inJson = inJson;
     }
 
-    /** A pattern for the text, in which any character may be an escape in hexadecimal. */
+    /** A pattern for the text, in which any character may be an escape in hexadecimal, of either case. */
     private static String spelled(String text, String escape) {
         return text.chars()
-                .mapToObj(c -> "(?:\\x%x|%s%x)".formatted(c, escape, c))
+                .mapToObj(c -> "(?:\\x%x|%s(?:%x|%x))".formatted(c, escape, c, Character.toUpperCase(c)))
                 .collect(Collectors.joining());
     }
 
@@ -53,7 +80,6 @@ public final class MethodWatch {
         }
         String text = before + piece;
         before = text.substring(Math.max(0, text.length() - LONGEST_SPELLING));
-        return !(inForm && IN_FORM.matcher(text).find())
-                && !(inJson && IN_JSON.matcher(text).find());
+        return !(inForm && IN_FORM.isIn(text)) && !(inJson && IN_JSON.isIn(text));
     }
 }

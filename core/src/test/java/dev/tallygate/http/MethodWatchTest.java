@@ -1,8 +1,12 @@
 package dev.tallygate.http;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.ByteArrayInputStream;
 import java.util.List;
+import java.util.Random;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
@@ -51,6 +55,25 @@ class MethodWatchTest {
         }
 
         assertThat(allowed).isEqualTo(sent.allowed());
+    }
+
+    @Property(seed = "1", tries = 2000)
+    void findsEverySpellingThatAHeldBodyPaysFor(@ForAll Random random, @ForAll boolean inJson) {
+        String escape = inJson ? "\\u00" : "%";
+        String name = (inJson || random.nextBoolean() ? "_method" : ".method")
+                .chars()
+                .map(c -> random.nextBoolean() ? Character.toUpperCase(c) : c)
+                .mapToObj(c -> random.nextBoolean()
+                        ? Character.toString(c)
+                        : escape + (random.nextBoolean() ? "%x" : "%X").formatted(c))
+                .collect(joining());
+        String body = (inJson ? "{\"_id\": 1, \"%s\": \"DELETE\"}" : "a_b=1.5&%s=DELETE").formatted(name);
+        MethodField field = MethodField.of(new Post(inJson ? "application/json" : "application/x-www-form-urlencoded"));
+        List<String> dearer = List.of("DELETE");
+
+        assertThat(field.asksFor(dearer, new ByteArrayInputStream(body.getBytes(UTF_8))))
+                .isEqualTo(dearer);
+        assertThat(field.watch(dearer).allows(body, true)).as(body).isFalse();
     }
 
     private static String part(String head, String value) {
