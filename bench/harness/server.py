@@ -1,4 +1,5 @@
 """A program that listens on loopback, and what it costs."""
+import math
 import os
 import re
 import resource
@@ -16,7 +17,8 @@ from .machine import LOOPBACK
 
 START_SECONDS = 90
 SHOWN_WARNINGS = 5
-SPARE_DESCRIPTORS = 200
+LISTENERS_SHARE = 0.75  # Of the descriptors. Past it, Tallygate closes connections.
+SPARE_SOCKETS = 200
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,12 @@ class Server:
                     yield int(entry.name)
 
 
-def raise_descriptor_limit(wanted: int) -> int:
+def sockets_within(descriptors: int) -> int:
+    return int(descriptors * LISTENERS_SHARE) - SPARE_SOCKETS
+
+
+def raise_descriptor_limit(sockets: int) -> int:
+    wanted = math.ceil((sockets + SPARE_SOCKETS) / LISTENERS_SHARE)
     _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (hard, hard))
     if hard < wanted:

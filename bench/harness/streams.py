@@ -12,7 +12,7 @@ from . import report
 from .calls import Call, connect, headers
 from .contestants import TALLYGATE, Tallygate
 from .machine import BENCH, GATEWAY_CORE, LOOPBACK
-from .server import SPARE_DESCRIPTORS, free_port, raise_descriptor_limit
+from .server import free_port, raise_descriptor_limit, sockets_within
 from .setups import PEOPLE, Setup, key
 from .track import Options
 from .workspace import Workspace, workspace
@@ -33,8 +33,8 @@ class Held:
 
 def run(options: Options) -> None:
     # The gateway inherits this limit. A stream takes two of its descriptors, or over HTTP/2 little more than one.
-    limit = raise_descriptor_limit(2 * STREAMS + SPARE_DESCRIPTORS)
-    room = limit - SPARE_DESCRIPTORS
+    limit = raise_descriptor_limit(sockets=2 * STREAMS)
+    room = sockets_within(limit)
     counts = {False: min(STREAMS, room // 2), True: min(STREAMS, room - STREAMS // STREAMS_A_CONNECTION)}
     results = {(ours, http2): _hold(ours, count, http2) for ours in options.ours() for http2, count in counts.items()}
     report.heading("Open SSE streams")
@@ -46,7 +46,9 @@ def run(options: Options) -> None:
                  ([ours.label, "HTTP/2 over TLS" if http2 else "HTTP/1.1", counts[http2], held.opened, held.received,
                    held.delivery_seconds, held.resident_mib] for (ours, http2), held in results.items()))
     most = max(results[TALLYGATE, http2].received for http2 in counts)
-    report.targets([report.Target("Streams that received the event, in the better run", most, "", "≥", must=STREAMS)])
+    missed = sum(count - results[TALLYGATE, http2].received for http2, count in counts.items())
+    report.targets([report.Target("Streams that received the event, in the better run", most, "", "≥", must=STREAMS),
+                    report.Target("Streams that missed it, in both runs", missed, "", "≤", must=0)])
 
 
 def _hold(ours: Tallygate, count: int, http2: bool) -> Held:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from . import report
 from .cases import CASES, MOST_WAITING, Case
 from .contestants import TALLYGATE
-from .server import SPARE_DESCRIPTORS, raise_descriptor_limit
+from .server import raise_descriptor_limit
 from .track import Entry, Options, Track
 from .workspace import workspace
 
@@ -30,7 +30,7 @@ def run(names: Sequence[str], options: Options) -> None:
             yield [work, result.cpu_us, case.beside.label, other.cpu_us, ratio, result.resident_mib,
                    result.threads, failed, wrong]
 
-    raise_descriptor_limit(MOST_WAITING + SPARE_DESCRIPTORS)
+    raise_descriptor_limit(sockets=MOST_WAITING)
     with workspace() as space:
         track = Track(space, options)
         report.table(["Work", "CPU µs a request", "Beside", "Its CPU µs", "Times cheaper", "Peak resident MiB so far",
