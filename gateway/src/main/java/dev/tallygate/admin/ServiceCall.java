@@ -6,6 +6,7 @@ import dev.tallygate.meter.Metering;
 import dev.tallygate.proxy.Exchange;
 import dev.tallygate.proxy.ExchangeHandler;
 import dev.tallygate.refusal.Refusal;
+import dev.tallygate.text.Json;
 import io.netty.buffer.ByteBuf;
 import io.netty.handler.codec.http.DefaultHttpHeaders;
 import io.netty.handler.codec.http.HttpHeaderNames;
@@ -15,8 +16,6 @@ import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import tools.jackson.core.JsonGenerator;
-import tools.jackson.core.ObjectWriteContext;
-import tools.jackson.core.util.ByteArrayBuilder;
 
 /** What decide and settle calls share: JSON in and JSON out, on the event loop unless the call is large. */
 abstract class ServiceCall implements ExchangeHandler {
@@ -63,12 +62,10 @@ abstract class ServiceCall implements ExchangeHandler {
     }
 
     static byte[] answer(Consumer<JsonGenerator> fields) {
-        ByteArrayBuilder bytes = new ByteArrayBuilder(USUAL_ANSWER_BYTES);
-        try (JsonGenerator json = JsonFields.JSON.createGenerator(ObjectWriteContext.empty(), bytes)) {
+        return Json.bytes(USUAL_ANSWER_BYTES, json -> {
             fields.accept(json.writeStartObject());
             json.writeEndObject();
-        }
-        return bytes.toByteArray();
+        });
     }
 
     final void send(byte[] answer) {
@@ -93,6 +90,4 @@ abstract class ServiceCall implements ExchangeHandler {
             sent.release();
         }
     }
-
-    // Nothing is forwarded.
 }

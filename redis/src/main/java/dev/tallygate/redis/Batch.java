@@ -5,7 +5,7 @@ import dev.tallygate.policy.Window;
 import dev.tallygate.store.Charge;
 import dev.tallygate.store.Due;
 import dev.tallygate.store.Refund;
-import java.io.ByteArrayOutputStream;
+import dev.tallygate.text.Json;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -14,8 +14,6 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonGenerator;
-import tools.jackson.core.ObjectWriteContext;
-import tools.jackson.core.json.JsonFactory;
 
 /** Commands that go to the script in one call, and their arguments as the script reads them. */
 final class Batch {
@@ -23,7 +21,6 @@ final class Batch {
     static final int MAX_COMMANDS = 128;
 
     private static final int MAX_KEYS = 1024;
-    private static final JsonFactory JSON = new JsonFactory();
 
     /** Told apart by identity, which is quick; equal terms that are sent twice do no harm. */
     private record Term(Due due, List<Rate> rates) {
@@ -103,8 +100,7 @@ final class Batch {
     }
 
     byte[] arguments(StoreClock clock) {
-        ByteArrayOutputStream bytes = new ByteArrayOutputStream(512 + 4 * length);
-        try (JsonGenerator json = JSON.createGenerator(ObjectWriteContext.empty(), bytes)) {
+        return Json.bytes(512 + 4 * length, json -> {
             long now = clock.estimate();
             json.writeStartObject().writeNumberProperty("grace", clock.graceMillis());
             if (clock.overridesStore()) {
@@ -119,8 +115,7 @@ final class Batch {
             json.writeArrayPropertyStart("terms");
             terms.keySet().forEach(term -> write(json, term, now));
             json.writeEndArray().writeEndObject();
-        }
-        return bytes.toByteArray();
+        });
     }
 
     @SuppressWarnings("EnumOrdinal") // The script only asks whether two stages of one call are the same.
