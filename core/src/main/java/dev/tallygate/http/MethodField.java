@@ -26,23 +26,23 @@ public final class MethodField {
     private static final JsonFactory JSON = new JsonFactory();
     private static final Pattern BOUNDARY =
             Pattern.compile("(?i);\\s*+boundary=(?:\"([\\w'()+./:=?-]{1,70})\"|([\\w'()+./:=?-]{1,70}))\\s*+(?:$|;)");
+    private static final Pattern SMALL_NUMBER = Pattern.compile("\\d{1,9}");
 
+    private final RequestHead request;
     private final boolean inForm;
     private final boolean inJson;
+    private final boolean inParts;
     private final @Nullable String boundary;
-    private final boolean isReadable;
-    private final boolean isLarge;
 
-    private MethodField(RequestHead request, String type) {
+    private MethodField(RequestHead request) {
+        this.request = request;
+        String type = Objects.requireNonNullElse(request.header(Header.CONTENT_TYPE), "");
         // Frameworks look for these anywhere in the header, and read a body of no type as a form.
         String folded = type.toLowerCase(Locale.ROOT);
         inForm = type.isEmpty() || folded.contains("x-www-form-urlencoded");
         inJson = folded.contains("/json") || folded.contains("+json");
-        boolean inParts = folded.contains("multipart/");
+        inParts = folded.contains("multipart/");
         boundary = inParts ? soleBoundary(type) : null;
-        isReadable = (!inParts || boundary != null) && Content.isUnencoded(request.header(Header.CONTENT_ENCODING));
-        String length = request.header(Header.CONTENT_LENGTH);
-        isLarge = length != null && (!length.matches("\\d{1,9}") || Integer.parseInt(length) > MAX_BYTES);
     }
 
     /** Null if no framework would look for one in this request. */
@@ -50,9 +50,8 @@ public final class MethodField {
         if (!request.hasBody() || !request.method().equalsIgnoreCase("POST")) {
             return null;
         }
-        String type = Objects.requireNonNullElse(request.header(Header.CONTENT_TYPE), "");
-        MethodField field = new MethodField(request, type);
-        return field.inForm || field.inJson || type.toLowerCase(Locale.ROOT).contains("multipart/") ? field : null;
+        MethodField field = new MethodField(request);
+        return field.inForm || field.inJson || field.inParts ? field : null;
     }
 
     /** Null if parsers could differ on it. Browsers put the word in the boundary itself. */
@@ -71,12 +70,13 @@ public final class MethodField {
 
     /** If not, the body could ask for any method. */
     public boolean isReadable() {
-        return isReadable;
+        return (!inParts || boundary != null) && Content.isUnencoded(request.header(Header.CONTENT_ENCODING));
     }
 
     /** Whether the head says that it is past {@link #MAX_BYTES}. */
     public boolean isLarge() {
-        return isLarge;
+        String length = request.header(Header.CONTENT_LENGTH);
+        return length != null && (!SMALL_NUMBER.matcher(length).matches() || Integer.parseInt(length) > MAX_BYTES);
     }
 
     /** Those of the methods that the whole of a body could be taken to ask for. */
