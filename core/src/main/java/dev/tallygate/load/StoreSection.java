@@ -25,7 +25,8 @@ final class StoreSection {
         }
         String name = String.valueOf(policyFile.getFileName()).replaceFirst("(?<=.)\\.[^.]*$", "");
         return store.parse(text -> parse(text, policyFile))
-                .orElseGet(() -> folder(Path.of("tallygate-state", name).toString(), policyFile));
+                .orElseGet(() -> folder(
+                        Path.of(StoreSettings.Folder.DEFAULT_PARENT, name).toString(), policyFile));
     }
 
     static Optional<OnStoreFailure> onFailure(Value value) {

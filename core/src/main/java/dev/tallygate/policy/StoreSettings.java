@@ -9,7 +9,10 @@ public sealed interface StoreSettings {
     record Memory() implements StoreSettings {}
 
     /** In this process, and written behind to a folder. */
-    record Folder(Path path) implements StoreSettings {}
+    record Folder(Path path) implements StoreSettings {
+        /** Beside a policy that names no store, this holds a folder named after it. */
+        public static final String DEFAULT_PARENT = "tallygate-state";
+    }
 
     /**
      * In Redis or Valkey.

@@ -1,5 +1,7 @@
 package dev.tallygate.folder;
 
+import static dev.tallygate.policy.StoreSettings.Folder.DEFAULT_PARENT;
+
 import dev.tallygate.text.Text;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -13,7 +15,6 @@ import org.slf4j.LoggerFactory;
 /** The other stores beside a default one. It is named after its policy, so a renamed policy leaves its usage there. */
 final class Neighbours {
     private static final Logger LOG = LoggerFactory.getLogger(Neighbours.class);
-    private static final String DEFAULT_PARENT = "tallygate-state";
 
     private Neighbours() {}
 
