@@ -7,18 +7,10 @@ import java.util.concurrent.atomic.AtomicReference;
 
 /** A clock that moves only when a test moves it. Thread-safe. */
 public final class TestClock implements InstantSource {
-    private final Instant start;
-    private final AtomicReference<Instant> now;
+    // A midnight, where slices begin, so that no result depends on when the test runs.
+    private static final Instant START = Instant.parse("2031-03-10T00:00:00Z");
 
-    /** Starts at a midnight, where slices begin, so that no result depends on when the test runs. */
-    public TestClock() {
-        this(Instant.parse("2031-03-10T00:00:00Z"));
-    }
-
-    public TestClock(Instant start) {
-        this.start = start;
-        this.now = new AtomicReference<>(start);
-    }
+    private final AtomicReference<Instant> now = new AtomicReference<>(START);
 
     @Override
     public Instant instant() {
@@ -31,7 +23,7 @@ public final class TestClock implements InstantSource {
 
     /** Sets the clock to this long after its start. */
     public void setElapsed(Duration elapsed) {
-        set(start.plus(elapsed));
+        set(START.plus(elapsed));
     }
 
     public void advance(Duration duration) {
